@@ -1,0 +1,81 @@
+use std::{path::PathBuf, time::Duration};
+
+use noughts::{
+    cli::{Failure, PlayerArgs},
+    client::pilot::{Bot, Pilot},
+    protocol::Name,
+};
+
+const EXAMPLES: &str = "Examples:
+  noughts-client --demo                                  play a bot, with no server
+  noughts-client alice                                   the server on this machine
+  noughts-client alice 192.168.1.7 5555 --room chess-club
+  noughts-client alice --size 15 --win 5                 gomoku
+  noughts-client mybot --exec 'python3 examples/bot.py'  your own bot plays";
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Ui {
+    Window,
+    Terminal,
+    Lines,
+}
+
+/// Plays Noughts: tic-tac-toe and its larger cousins, over the network
+#[derive(clap::Parser)]
+#[command(name = "noughts-client", version, after_help = EXAMPLES)]
+pub struct Args {
+    /// Your name: 1 to 20 characters in any script, with no spaces
+    #[arg(required_unless_present = "demo")]
+    pub name: Option<Name>,
+    /// The server, in either order or as HOST:PORT [default: localhost 5555]
+    #[arg(value_name = "HOST] [PORT", conflicts_with = "demo")]
+    pub address: Vec<String>,
+    /// The front end [default: the first of these that can open; lines for a bot]
+    #[arg(long, ignore_case = true)]
+    pub ui: Option<Ui>,
+    /// Play bots on a server inside this program, and write no file
+    #[arg(long, conflicts_with = "server_key")]
+    pub demo: bool,
+    #[command(flatten)]
+    pub player: PlayerArgs,
+    /// Your identity, made on first use [default: in the platform's config folder]
+    #[arg(long, value_name = "FILE")]
+    pub key: Option<PathBuf>,
+    /// Enlarge the window by this factor [default: from the desktop's DPI]
+    #[arg(long, value_name = "FACTOR", value_parser = parse_scale)]
+    pub scale: Option<f32>,
+    /// Log every packet and message, decoded
+    #[arg(long)]
+    pub trace: bool,
+    /// A built-in bot plays the seat
+    #[arg(long, group = "pilot", ignore_case = true)]
+    bot: Option<Bot>,
+    /// This program plays the seat, speaking the line protocol (split into words, with no shell)
+    #[arg(long, group = "pilot", value_name = "COMMAND")]
+    exec: Option<String>,
+    /// This Gomocup engine plays the seat
+    #[arg(long, group = "pilot", value_name = "PATH")]
+    engine: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn pilot(&self) -> Result<Option<Pilot>, Failure> {
+        if let Some(command) = &self.exec {
+            // On Windows a backslash is part of a path, and escapes nothing.
+            let command = if cfg!(windows) { command.replace('\\', "/") } else { command.clone() };
+            let words = shlex::split(&command).filter(|words| !words.is_empty());
+            let problem = || Failure::usage("--exec needs a command with its quotes closed");
+            return Ok(Some(Pilot::Exec(words.ok_or_else(problem)?)));
+        }
+        let bot = self.bot.map(|bot| Pilot::Bot(bot, Duration::ZERO));
+        let pilot = bot.or(self.engine.clone().map(Pilot::Engine));
+        if pilot.is_none() && self.player.games.is_some() {
+            return Err(Failure::usage("--games is for a bot; add --bot, --exec or --engine"));
+        }
+        Ok(pilot)
+    }
+}
+
+fn parse_scale(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|scale| (0.5..=4.0).contains(scale)).ok_or("a scale is 0.5 to 4")
+}

@@ -1,0 +1,54 @@
+//! Chooses a front end among those that were built in and can open here.
+
+use std::io::{self, IsTerminal};
+
+use noughts::{cli::Failure, client::screen::Screen};
+
+use crate::args::Ui;
+
+/// Shows a screen on this thread until it is time to close.
+pub type Show = Box<dyn FnOnce(Screen) -> Result<(), String>>;
+
+/// What was chosen; with no [`Show`] for the line protocol.
+pub fn open(wanted: Option<Ui>, scale: Option<f32>) -> Result<(Ui, Option<Show>), Failure> {
+    let window = || window(scale).map(|show| (Ui::Window, Some(show)));
+    let terminal = || terminal().map(|show| (Ui::Terminal, Some(show)));
+    match wanted {
+        Some(Ui::Window) => {
+            window().map_err(|why| Failure::other(format!("{why}; try --ui terminal")))
+        }
+        Some(Ui::Terminal) => {
+            terminal().map_err(|why| Failure::other(format!("{why}; try --ui lines")))
+        }
+        Some(Ui::Lines) => Ok((Ui::Lines, None)),
+        None => Ok(window().or_else(|_| terminal()).unwrap_or((Ui::Lines, None))),
+    }
+}
+
+pub fn has_terminal() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+#[cfg(feature = "window")]
+fn window(scale: Option<f32>) -> Result<Show, String> {
+    let window = noughts::client::window::Window::open(scale)?;
+    Ok(Box::new(|screen| window.run(screen)))
+}
+
+#[cfg(not(feature = "window"))]
+fn window(_: Option<f32>) -> Result<Show, String> {
+    Err("this build has no window".into())
+}
+
+#[cfg(feature = "terminal")]
+fn terminal() -> Result<Show, String> {
+    if !has_terminal() || std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
+        return Err("the terminal UI needs a terminal".into());
+    }
+    Ok(Box::new(noughts::client::terminal::run))
+}
+
+#[cfg(not(feature = "terminal"))]
+fn terminal() -> Result<Show, String> {
+    Err("this build has no terminal UI".into())
+}

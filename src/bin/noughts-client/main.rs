@@ -1,0 +1,122 @@
+//! One player.
+
+mod args;
+mod demo;
+mod front;
+
+use std::{
+    io::{self, Write},
+    panic,
+    process::ExitCode,
+    thread,
+    time::Duration,
+};
+
+use args::{Args, Ui};
+use front::Show;
+use noughts::{
+    cli::{self, Address, Failure, key_file},
+    client::{
+        AfterGame, Exit, Intent,
+        driver::Driver,
+        lines::stdio,
+        pilot::{Bot, Pilot},
+        screen::Screen,
+    },
+    net::{SecretKey, io::entropy},
+    time::ms,
+};
+use tokio::runtime::Runtime;
+use tracing::Level;
+
+/// Long enough to see whose turn it is.
+const DEMO_THINKING: Duration = ms(500);
+
+fn main() -> ExitCode {
+    Failure::report(cli::parse_arguments().and_then(|args| run(&args)))
+}
+
+fn run(args: &Args) -> Result<(), Failure> {
+    cli::init_logging(if args.trace { Level::TRACE } else { Level::WARN });
+    args.player.variant()?;
+    let (mut pilot, mut games) = (args.pilot()?, args.player.games);
+    let name = args.name.clone().unwrap_or_else(|| "guest".parse().expect("that is a name"));
+    let address = Address::parse(&args.address)?;
+    let remote =
+        (!args.demo).then(|| Ok((address.resolve_server()?, identity(args)?))).transpose()?;
+    let (ui, show) = front::open(args.ui.or(pilot.as_ref().map(|_| Ui::Lines)), args.scale)?;
+    if args.demo
+        && args.ui.is_none()
+        && pilot.is_none()
+        && ui == Ui::Lines
+        && !front::has_terminal()
+    {
+        (pilot, games) = (Some(Pilot::Bot(Bot::Standard, Duration::ZERO)), Some(1));
+    }
+    let runtime = cli::runtime()?;
+    let (server, key) = match remote {
+        Some(remote) => remote,
+        None => {
+            let think = if ui == Ui::Lines { Duration::ZERO } else { DEMO_THINKING };
+            let server = runtime.block_on(async { demo::start(&args.player, &name, think) })?;
+            (vec![server], SecretKey::generate(&mut entropy()))
+        }
+    };
+    let mut config = args.player.config(name, key, &server);
+    if let Some(pilot) = &pilot {
+        (config.ready, config.after_game) = (pilot.is_ready_at_once(), AfterGame::Find { games });
+    }
+    let exit = play(runtime, Driver::new(config, args.player.link), pilot, ui, show);
+    if let Some(left) = exit.resumable_for.filter(|_| !args.demo) {
+        let seconds = left.as_secs_f32().round();
+        // With no stderr there is nobody to tell.
+        let _ =
+            writeln!(io::stderr(), "Run the same command within {seconds} s to resume your game.");
+    }
+    Failure::check(&exit, &address)
+}
+
+fn identity(args: &Args) -> Result<SecretKey, Failure> {
+    let path = args.key.clone().or_else(|| Some(cli::folders()?.config_dir().join("player.key")));
+    key_file::load_or_create(
+        &path.ok_or_else(|| Failure::other("this account has no config folder; give --key"))?,
+    )
+}
+
+/// The network has a thread of its own, since some platforms want the window on the main one.
+fn play(
+    runtime: Runtime,
+    mut driver: Driver,
+    pilot: Option<Pilot>,
+    ui: Ui,
+    show: Option<Show>,
+) -> Exit {
+    let (intents, watching) = (driver.intents(), pilot.is_some());
+    let flight = pilot.map(|pilot| {
+        runtime.spawn(pilot.fly(driver.events(), driver.intents(), ui == Ui::Terminal))
+    });
+    let screen = show.map(|show| (show, Screen::new(driver.remote(), watching)));
+    let printer = screen.is_none().then(|| {
+        runtime.spawn(stdio::obey(driver.events(), driver.intents(), !watching));
+        stdio::print(driver.events(), driver.intents())
+    });
+    let network = thread::spawn(move || {
+        runtime.block_on(async {
+            let exit = driver.run(cli::stop_signal()).await;
+            // A child gets its last lines, and a moment to exit by itself.
+            if let Some(flight) = flight {
+                let _ = flight.await;
+            }
+            exit
+        })
+    });
+    if let Some(Err(why)) = screen.map(|(show, screen)| show(screen)) {
+        // If the client has ended already, its own exit is the one to report.
+        let _ = intents.blocking_send(Intent::Fail(why));
+    }
+    let exit = network.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
+    if let Some(printer) = printer {
+        printer.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
+    }
+    exit
+}

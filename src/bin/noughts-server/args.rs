@@ -1,0 +1,167 @@
+use std::{net::SocketAddr, path::PathBuf, time::Duration};
+
+use clap::builder::RangedU64ValueParser;
+use noughts::{
+    cli::{Address, Failure, parse_duration},
+    game::Rule,
+    net::io::entropy,
+    protocol::{Name, Wish},
+    server::{
+        Abandon, Config,
+        tournament::{self, Format},
+    },
+    time::secs,
+};
+use rand::RngExt;
+
+const EXAMPLES: &str = "Examples:
+  noughts-server                       every address, port 5555
+  noughts-server 127.0.0.1 5555        this machine only
+  noughts-server --open-names          a classroom where players change machines
+  noughts-server 4567 --tournament     one knockout, then exit";
+
+fn count(least: u64, most: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(least..=most)
+}
+
+/// Matches, referees and ranks games of Noughts
+#[derive(clap::Parser)]
+#[command(name = "noughts-server", version, after_help = EXAMPLES)]
+pub struct Args {
+    /// Where to listen, in either order or as IP:PORT [default: every address, port 5555]
+    #[arg(value_name = "IP] [PORT")]
+    pub address: Vec<String>,
+    /// Where to keep the ladder and the server's key [default: the platform's data folder]
+    #[arg(long, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// Keep nothing on disk (also the default with port 0 or --tournament)
+    #[arg(long, conflicts_with = "data_dir")]
+    ephemeral: bool,
+    /// Time for a move; 0 means no clock [default: 20s, or 1s in a tournament]
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    turn_time: Option<Duration>,
+    /// How long a game waits for an absent player
+    #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = parse_duration)]
+    rejoin_time: Duration,
+    /// What an absence that runs out means
+    #[arg(long, default_value = "draw", ignore_case = true)]
+    abandon: Abandon,
+    /// Refuse a name to another key only while its holder is heard
+    #[arg(long)]
+    open_names: bool,
+    /// The most players at once
+    #[arg(long, value_name = "N", default_value = "100000", value_parser = count(1, 10_000_000))]
+    max_players: usize,
+    /// The most players from one address
+    #[arg(long, value_name = "N", default_value = "1000", value_parser = count(1, 10_000_000))]
+    max_per_address: usize,
+    /// Serve Prometheus metrics here
+    #[arg(long, value_name = "IP:PORT")]
+    pub metrics: Option<SocketAddr>,
+    /// With the server stopped: free a name whose key was lost, keep its points, and exit
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["ephemeral", "tournament"])]
+    pub release_name: Option<Name>,
+    /// Run one tournament, print [winners,removed] and exit
+    #[arg(long, help_heading = "Tournament")]
+    tournament: bool,
+    #[command(flatten)]
+    pub contest: TournamentArgs,
+}
+
+#[derive(clap::Args)]
+#[group(requires = "tournament", multiple = true)]
+#[command(next_help_heading = "Tournament")]
+pub struct TournamentArgs {
+    /// How entrants are paired
+    #[arg(long, default_value = "knockout", ignore_case = true)]
+    format: Format,
+    /// The length of a sign-up period; there are at most two
+    #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = parse_duration)]
+    signup_time: Duration,
+    /// The fewest entrants [default: 5, or --max-entrants if that is less]
+    #[arg(long, value_name = "N", value_parser = count(2, 10_000))]
+    min_entrants: Option<usize>,
+    /// Sign-up ends at once at this many [default: 10, or --min-entrants if that is more]
+    #[arg(long, value_name = "N", value_parser = count(2, 10_000))]
+    max_entrants: Option<usize>,
+    /// Rows and columns [default: 5]
+    #[arg(long)]
+    size: Option<u8>,
+    /// What wins: line, corners, K or exactly-K [default: 4, or line on 3×3]
+    #[arg(long, value_name = "RULE")]
+    win: Option<Rule>,
+    /// The most players at one table [default: 2]
+    #[arg(long)]
+    players: Option<u8>,
+    /// Games for each pair in a round robin
+    #[arg(long, value_name = "N", default_value = "2", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    games_per_pair: u32,
+    /// Random moves made before play
+    #[arg(long, value_name = "N", default_value = "0")]
+    opening: u16,
+    /// Fixes seats and openings [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Write every game and the standings here, as JSON
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn config(&self) -> Result<Config, Failure> {
+        Ok(Config {
+            turn_time: self.turn_time.unwrap_or(secs(if self.tournament { 1 } else { 20 })),
+            rejoin_time: self.rejoin_time,
+            abandon: self.abandon,
+            open_names: self.open_names,
+            max_players: self.max_players,
+            max_per_address: self.max_per_address,
+            tournament: self.tournament.then(|| self.contest.config()).transpose()?,
+        })
+    }
+
+    /// `None` if nothing is to be kept.
+    pub fn data_folder(&self, address: &Address) -> Result<Option<PathBuf>, Failure> {
+        if self.data_dir.is_some() || self.ephemeral || self.tournament || address.port == 0 {
+            return Ok(self.data_dir.clone());
+        }
+        let folders = noughts::cli::folders()
+            .ok_or_else(|| Failure::other("this account has no data folder; give --data-dir"))?;
+        Ok(Some(folders.data_dir().join(address.port.to_string())))
+    }
+}
+
+impl TournamentArgs {
+    fn config(&self) -> Result<tournament::Config, Failure> {
+        let usual = tournament::Config::default();
+        let rule = self.win.or((self.size == Some(3)).then_some(Rule::Line));
+        let wish = Wish { size: self.size, players: self.players, rule };
+        let variant = wish.over(usual.variant).map_err(Failure::usage)?;
+        let max_entrants =
+            self.max_entrants.unwrap_or(usual.max_entrants.max(self.min_entrants.unwrap_or(0)));
+        let min_entrants = self.min_entrants.unwrap_or(usual.min_entrants.min(max_entrants));
+        if min_entrants > max_entrants {
+            return Err(Failure::usage("--min-entrants is above --max-entrants; lower it"));
+        }
+        if self.format == Format::RoundRobin && variant.players() != 2 {
+            return Err(Failure::usage("a round robin has two at a table; leave out --players"));
+        }
+        let most = u16::from(variant.size()).pow(2) / 2;
+        if self.opening > most {
+            return Err(Failure::usage(format!(
+                "an opening may fill half the board; use at most {most}"
+            )));
+        }
+        Ok(tournament::Config {
+            format: self.format,
+            variant,
+            signup_time: self.signup_time,
+            min_entrants,
+            max_entrants,
+            games_per_pair: self.games_per_pair,
+            opening: self.opening,
+            // Small enough for any reader of the JSON report to hold exactly.
+            seed: self.seed.unwrap_or_else(|| entropy().random::<u32>().into()),
+        })
+    }
+}

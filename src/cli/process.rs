@@ -1,0 +1,76 @@
+//! The process around a driver: its log, runtime and signals.
+
+use std::{
+    env,
+    io::{self, IsTerminal},
+    num::NonZeroUsize,
+    thread,
+};
+
+use tokio::runtime::{Builder, Runtime};
+use tracing::{Level, warn};
+use tracing_subscriber::{filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt};
+
+use super::Failure;
+
+/// Logs to stderr at `level`, or as `RUST_LOG` says, unless `level` is trace.
+pub fn init_logging(level: Level) {
+    let setting =
+        env::var("RUST_LOG").ok().filter(|text| !text.is_empty() && level != Level::TRACE);
+    let parsed = setting.map(|text| text.parse::<Targets>());
+    let filter = match &parsed {
+        Some(Ok(targets)) => targets.clone(),
+        _ => Targets::new().with_target("noughts", level).with_default(Level::WARN),
+    };
+    let colour =
+        io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
+    let format = fmt::layer().with_writer(io::stderr).with_ansi(colour).with_target(false);
+    // A log that cannot be written, as on a full disk, must not stop play.
+    tracing_subscriber::registry().with(filter).with(format.log_internal_errors(false)).init();
+    if let Some(Err(error)) = parsed {
+        warn!("ignoring RUST_LOG ({error}); try RUST_LOG=debug");
+    }
+}
+
+/// One thread for the network, and at most one a core for bots to think on.
+pub fn runtime() -> Result<Runtime, Failure> {
+    let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let runtime = Builder::new_current_thread().max_blocking_threads(cores).enable_all().build();
+    runtime.map_err(|error| Failure::other(format!("cannot start ({error}); close some programs")))
+}
+
+/// Listens from now on for Ctrl-C, SIGTERM and SIGHUP. Needs a runtime.
+#[cfg(unix)]
+pub fn stop_signal() -> impl Future<Output = ()> {
+    use std::task::Poll;
+
+    use tokio::signal::unix::{SignalKind, signal};
+    let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
+    // A signal that is being ignored, as under `nohup`, stays so.
+    let wanted =
+        kinds.into_iter().filter(|kind| *kind != SignalKind::hangup() || !is_ignored(*kind));
+    let mut signals: Vec<_> = wanted.filter_map(|kind| signal(kind).ok()).collect();
+    std::future::poll_fn(move |context| {
+        let any = signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready());
+        if any { Poll::Ready(()) } else { Poll::Pending }
+    })
+}
+
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "std and tokio cannot read a signal's disposition")]
+fn is_ignored(kind: tokio::signal::unix::SignalKind) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(kind.as_raw_value(), std::ptr::null(), &raw mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Listens for Ctrl-C. Needs a runtime.
+#[cfg(not(unix))]
+pub async fn stop_signal() {
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}

@@ -1,0 +1,119 @@
+//! Runs a [`Client`] with a socket and a clock, and connects it to whatever plays or shows it.
+
+use std::pin::pin;
+
+use tokio::sync::{mpsc, watch};
+
+use super::{Client, Config, Event, Exit, Intent, Model};
+use crate::{
+    net::{
+        io::{ClientSocket, Clock, entropy},
+        link::Profile,
+    },
+    protocol::Farewell,
+    time::earliest,
+};
+
+/// A listener that falls this far behind is not reading.
+const MAX_UNREAD_EVENTS: usize = 65_536;
+
+/// A way to act for a player. The client keeps running when all of them are dropped.
+pub type Intents = mpsc::Sender<Intent>;
+/// Ends when the client does.
+pub type Events = mpsc::Receiver<Event>;
+
+/// What a window or a terminal needs, on a thread of its own, so that painting never delays a
+/// heartbeat.
+pub struct Remote {
+    pub model: watch::Receiver<Model>,
+    pub intents: Intents,
+    pub clock: Clock,
+}
+
+pub struct Driver {
+    config: Config,
+    link: Option<Profile>,
+    clock: Clock,
+    intents: (Intents, mpsc::Receiver<Intent>),
+    listeners: Vec<mpsc::Sender<Event>>,
+    screen: Option<watch::Sender<Model>>,
+}
+
+impl Driver {
+    pub fn new(config: Config, link: Option<Profile>) -> Self {
+        let (clock, intents) = (Clock::start(), mpsc::channel(64));
+        Self { config, link, clock, intents, listeners: Vec::new(), screen: None }
+    }
+
+    pub fn intents(&self) -> Intents {
+        self.intents.0.clone()
+    }
+
+    pub fn events(&mut self) -> Events {
+        let (listener, events) = mpsc::channel(MAX_UNREAD_EVENTS);
+        self.listeners.push(listener);
+        events
+    }
+
+    pub fn remote(&mut self) -> Remote {
+        let screen =
+            self.screen.get_or_insert_with(|| watch::Sender::new(Model::new(&self.config)));
+        Remote { model: screen.subscribe(), intents: self.intents(), clock: self.clock }
+    }
+
+    /// Plays until the client exits. `interrupt` ends it as an absence.
+    pub async fn run(mut self, interrupt: impl Future<Output = ()>) -> Exit {
+        let mut socket = match ClientSocket::open(self.link) {
+            Ok(socket) => socket,
+            Err(error) => return Exit::failed(format!("cannot open a UDP socket ({error})")),
+        };
+        let mut client = Client::new(self.clock.now(), self.config.clone(), entropy());
+        let (mut interrupt, mut interrupted, mut out) = (pin!(interrupt), false, Vec::new());
+        loop {
+            let now = self.clock.now();
+            socket.receive(now, |from, datagram| client.handle_datagram(now, from, datagram));
+            client.handle_timeout(now);
+            if !self.publish(&mut client) {
+                let why = "the events are not being read; read them as they come";
+                client.handle_intent(now, Intent::Fail(why.into()));
+            }
+            while let Some(to) = client.poll_transmit(now, &mut out) {
+                socket.send(now, to, &out);
+            }
+            if let (true, Some(exit)) = (socket.flush(now), client.exit()) {
+                return exit.clone();
+            }
+            let intent = tokio::select! {
+                () = &mut interrupt, if !interrupted => {
+                    interrupted = true;
+                    Intent::Leave(Farewell::Absent)
+                }
+                Some(intent) = self.intents.1.recv(), if !client.is_backlogged() => intent,
+                () = socket.readable() => continue,
+                () = self.clock.sleep_until(earliest([client.poll_timeout(), socket.poll_timeout()])) => continue,
+            };
+            client.handle_intent(self.clock.now(), intent);
+        }
+    }
+
+    /// Returns false if a listener has fallen too far behind.
+    fn publish(&mut self, client: &mut Client) -> bool {
+        if let Some(screen) = &self.screen {
+            screen.send_replace(client.model().clone());
+        }
+        let mut keeping_up = true;
+        while let Some(event) = client.poll_event() {
+            for listener in &self.listeners {
+                let sent = listener.try_send(event.clone());
+                keeping_up &= !matches!(sent, Err(mpsc::error::TrySendError::Full(_)));
+            }
+        }
+        keeping_up
+    }
+}
+
+impl Exit {
+    fn failed(why: String) -> Self {
+        Self { cause: super::Cause::Failed(why), resumable_for: None }
+    }
+}

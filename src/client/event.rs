@@ -1,0 +1,131 @@
+use std::{fmt, sync::Arc, time::Duration};
+
+use super::model::Leader;
+use crate::{
+    game::{Board, Game, Mark, Move, Variant},
+    protocol::{Abort, Ending, GameId, Verdict},
+};
+
+/// A call for one move.
+#[derive(Clone, Debug)]
+pub struct Go {
+    pub id: GameId,
+    pub game: Arc<Game>,
+    /// `None` if there is no clock.
+    pub time_left: Option<Duration>,
+    pub round_trip: Duration,
+}
+
+impl Go {
+    pub fn turn(&self) -> u16 {
+        self.game.moves().len() as u16
+    }
+}
+
+/// What has happened. Each prints as its line of the line protocol, and all its text is printable.
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// The server now takes requests. The only event with no line.
+    SignedIn {
+        variant: Variant,
+        tournament: bool,
+    },
+    Rating {
+        points: u32,
+        rank: u32,
+    },
+    Waiting,
+    Game {
+        id: GameId,
+        variant: Variant,
+    },
+    Seat {
+        mark: Mark,
+        rank: u32,
+        name: String,
+    },
+    You(Mark),
+    Moved(Move),
+    State(Board),
+    Turn {
+        mark: Mark,
+        clock_ms: u32,
+    },
+    Go(Go),
+    Over {
+        winner: Option<Mark>,
+        ending: Ending,
+    },
+    Aborted(Abort),
+    Paused {
+        mark: Mark,
+        wait_ms: u32,
+    },
+    Resumed(Mark),
+    Chat {
+        mark: Mark,
+        text: String,
+    },
+    Offer(Mark),
+    Left(Mark),
+    TopRow(Leader),
+    TopEnd,
+    Note(String),
+    Error {
+        code: &'static str,
+        text: String,
+    },
+    Unavailable,
+    Available,
+    Round(u32),
+    Tournament(Verdict),
+}
+
+impl Event {
+    /// With its line end.
+    pub fn line(&self) -> Option<String> {
+        (!matches!(self, Self::SignedIn { .. })).then(|| format!("{self}\n"))
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::SignedIn { .. } => Ok(()),
+            Self::Rating { points, rank } => write!(f, "RATING {points} {rank}"),
+            Self::Waiting => write!(f, "WAITING"),
+            Self::Game { id, variant } => {
+                write!(f, "GAME {id} {} {}", variant.size(), variant.rule())
+            }
+            Self::Seat { mark, rank, name } => write!(f, "SEAT {mark} {rank} {name}"),
+            Self::You(mark) => write!(f, "YOU {mark}"),
+            Self::Moved(Move { mark, cell }) => write!(f, "MOVED {mark} {} {}", cell.row, cell.col),
+            Self::State(board) => write!(f, "STATE {board}"),
+            Self::Turn { mark, clock_ms } => write!(f, "TURN {mark} {clock_ms}"),
+            Self::Go(go) => {
+                write!(
+                    f,
+                    "GO {} {}",
+                    go.turn(),
+                    go.time_left.map_or(0, |left| left.as_millis().max(1))
+                )
+            }
+            Self::Over { winner: Some(mark), ending } => write!(f, "WIN {mark} {}", ending.word()),
+            Self::Over { winner: None, ending } => write!(f, "DRAW {}", ending.word()),
+            Self::Aborted(why) => write!(f, "ABORTED {}", why.word()),
+            Self::Paused { mark, wait_ms } => write!(f, "PAUSED {mark} {wait_ms}"),
+            Self::Resumed(mark) => write!(f, "RESUMED {mark}"),
+            Self::Chat { mark, text } => write!(f, "CHAT {mark} {text}"),
+            Self::Offer(mark) => write!(f, "OFFER {mark}"),
+            Self::Left(mark) => write!(f, "LEFT {mark}"),
+            Self::TopRow(Leader { rank, points, name }) => write!(f, "TOP {rank} {points} {name}"),
+            Self::TopEnd => write!(f, "TOP END"),
+            Self::Note(text) => write!(f, "NOTE {text}"),
+            Self::Error { code, text } => write!(f, "ERR {code} {text}"),
+            Self::Unavailable => write!(f, "UNAVAILABLE"),
+            Self::Available => write!(f, "AVAILABLE"),
+            Self::Round(number) => write!(f, "ROUND {number}"),
+            Self::Tournament(verdict) => write!(f, "TOURNAMENT {}", verdict.word()),
+        }
+    }
+}

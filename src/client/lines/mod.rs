@@ -1,0 +1,12 @@
+//! The line protocol, for scripts, bots in any language and screen readers. `spec/lines.md` defines
+//! it. An [`Event`](super::Event) prints as its own line; this module is the other direction, and
+//! the plumbing for stdin and stdout.
+
+mod command;
+mod script;
+mod splitter;
+pub mod stdio;
+
+pub use command::{Command, LineError};
+pub use script::Script;
+pub use splitter::{MAX_LINE, Splitter};

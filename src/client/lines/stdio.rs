@@ -1,0 +1,76 @@
+//! The line protocol on this process's stdin and stdout. Each has a thread, so that neither can hold
+//! up a heartbeat.
+
+use std::{
+    io::{self, Read, Write},
+    thread::{self, JoinHandle},
+};
+
+use tokio::sync::mpsc;
+
+use super::{Command, LineError, Script, Splitter};
+use crate::{
+    client::{
+        Intent,
+        driver::{Events, Intents},
+    },
+    protocol::Farewell,
+};
+
+/// Prints every event. Join the thread before exiting.
+pub fn print(mut events: Events, intents: Intents) -> JoinHandle<()> {
+    thread::spawn(move || {
+        while let Some(event) = events.blocking_recv() {
+            let Some(line) = event.line() else { continue };
+            if let Err(error) = io::stdout().write_all(line.as_bytes()) {
+                let why =
+                    format!("cannot write to stdout ({error}); keep reading it until the end");
+                return drop(intents.blocking_send(Intent::Fail(why)));
+            }
+        }
+    })
+}
+
+/// Obeys stdin until it or the client ends. Its end ends the client too if `ends_with_input`.
+pub async fn obey(mut events: Events, intents: Intents, ends_with_input: bool) {
+    let (sender, mut commands) = mpsc::channel(1);
+    thread::spawn(move || read_commands(&sender));
+    let mut script = Script::default();
+    loop {
+        tokio::select! {
+            biased;
+            event = events.recv() => match event {
+                Some(event) => script.handle_event(&event),
+                None => return,
+            },
+            command = commands.recv(), if script.wants_command() => match command {
+                Some(command) => script.handle_command(command),
+                None => break,
+            },
+        }
+        if let Some(intent) = script.poll_intent() {
+            // If the client has ended, so have its events.
+            let _ = intents.send(intent).await;
+        }
+    }
+    if ends_with_input {
+        let _ = intents.send(Intent::Finish(Farewell::Absent)).await;
+    }
+}
+
+fn read_commands(commands: &mpsc::Sender<Result<Command, LineError>>) {
+    let (mut splitter, mut buffer, mut ended) = (Splitter::default(), [0; 4096], false);
+    while !ended {
+        match io::stdin().read(&mut buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Ok(0) | Err(_) => {
+                splitter.end_line();
+                ended = true;
+            }
+            Ok(length) => splitter.push(&buffer[..length]),
+        }
+        while let Some(line) = splitter.pop() {
+            ended |= commands.blocking_send(line.and_then(|line| line.parse())).is_err();
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What a person is told when something is refused or lost.
+
+use super::Config;
+use crate::{
+    net::{PublicKey, packet::VERSION},
+    protocol::{Abort, Farewell, Refusal},
+};
+
+pub(super) const BUSY: &str = "The server is too busy for new players; try again in a minute.";
+pub(super) const NOT_CONNECTED: &str =
+    "That was not sent, as there is no connection to the server.";
+pub(super) const NONSENSE: &str =
+    "The server sent something that makes no sense; check that it is a Noughts server.";
+
+pub(super) fn refusal(why: Refusal) -> &'static str {
+    match why {
+        Refusal::NotYourTurn => "It is not your turn.",
+        Refusal::Occupied => "That cell is taken.",
+        Refusal::OutOfRange => "That cell is off the board.",
+        Refusal::Paused => "The game is paused.",
+        Refusal::NoGame => "You are not in a game.",
+        Refusal::WrongTurn => "That move was for another turn.",
+        Refusal::TooLong => "A chat message takes at most 20 characters.",
+        Refusal::TooFast => "That was too fast; wait a moment.",
+        Refusal::Syntax => "There is nothing to say in that message.",
+        Refusal::InGame => "Finish or resign this game first.",
+        Refusal::NoRematch => "A rematch needs everyone, and is not possible now.",
+        Refusal::Other(_) => "The server refused that.",
+    }
+}
+
+pub(super) fn abort(why: Abort) -> &'static str {
+    match why {
+        Abort::Restart => "The server restarted, so your game is gone.",
+        Abort::Expired => "Your game ended while you were away.",
+        Abort::Other(_) => "Your game is gone.",
+    }
+}
+
+pub(super) fn farewell(farewell: Farewell, config: &Config) -> String {
+    let name = &config.name;
+    match farewell {
+        Farewell::Replaced => {
+            format!("Another client signed in as {name}, so this one has stopped.")
+        }
+        Farewell::NameTaken => format!(
+            "The name {name} belongs to another key; choose another name, copy the key file from \
+             where you used it (see --key), or ask the host to release it."
+        ),
+        Farewell::BadName => {
+            "The server does not accept that name or room code; try another.".into()
+        }
+        Farewell::BadVariant => "The server does not offer that variant; try another.".into(),
+        Farewell::RoomFull => {
+            "Sorry, that room is full; try another code, or come back later.".into()
+        }
+        Farewell::RoomVariant(variant) => format!(
+            "That room plays --size {} --players {} --win {}; leave out your variant flags to join it.",
+            variant.size(),
+            variant.players(),
+            variant.rule()
+        ),
+        Farewell::ServerFull => "The server is full; try again later.".into(),
+        Farewell::AddressFull => {
+            "Too many players share your address; ask the host to raise --max-per-address.".into()
+        }
+        Farewell::SignupClosed => {
+            "Sign-up for this tournament has closed; wait for the next.".into()
+        }
+        Farewell::Protocol | Farewell::Quit | Farewell::Absent | Farewell::Shutdown => {
+            "The server did not understand this client; check that both are up to date.".into()
+        }
+    }
+}
+
+pub(super) fn unknown_farewell(tag: u8) -> String {
+    format!("The server refused this client for a newer reason ({tag}); upgrade to learn which.")
+}
+
+pub(super) fn wrong_version(oldest: u16, newest: u16) -> String {
+    format!(
+        "The server speaks protocol versions {oldest} to {newest} and this client {VERSION}; upgrade \
+         the older of the two."
+    )
+}
+
+pub(super) fn wrong_key(key: PublicKey) -> String {
+    format!("The server's key is {key}, not the one given to --server-key; check with the host.")
+}

@@ -1,0 +1,22 @@
+//! Networked tic-tac-toe on boards up to 32×32, for two to eight players.
+//!
+//! The library's stable interface is [`game`]: the rules and the built-in bots. To talk to a
+//! server, use the line protocol or the wire protocol, both described in `spec/`.
+//!
+//! Every other module is hidden and internal. It is public only so that the programs, tests,
+//! fuzzers and benchmarks can reach it, and may change in any release.
+
+pub mod game;
+
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod client;
+#[doc(hidden)]
+pub mod net;
+#[doc(hidden)]
+pub mod protocol;
+#[doc(hidden)]
+pub mod server;
+#[doc(hidden)]
+pub mod time;

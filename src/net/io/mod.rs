@@ -1,0 +1,52 @@
+//! The real world, for drivers: sockets, clocks and entropy. Nothing here decides anything.
+#![expect(clippy::disallowed_methods, reason = "this is where the clocks and sockets live")]
+
+mod client_socket;
+mod clock;
+mod server_socket;
+
+use std::{
+    io,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+};
+
+use socket2::{Domain, Socket, Type};
+
+pub use client_socket::ClientSocket;
+pub use clock::{Clock, RunningClock};
+pub use server_socket::ServerSocket;
+
+use super::Rng;
+
+/// A generator seeded by the operating system.
+pub fn entropy() -> Rng {
+    rand::make_rng()
+}
+
+fn open(address: SocketAddr) -> io::Result<Socket> {
+    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(false)?;
+    }
+    socket.set_nonblocking(true)?;
+    socket.bind(&address.into())?;
+    Ok(socket)
+}
+
+/// Every address of both families, or of IPv4 alone on a host without IPv6.
+fn open_everywhere(port: u16) -> io::Result<Socket> {
+    match open((Ipv6Addr::UNSPECIFIED, port).into()) {
+        Err(error) if error.kind() != io::ErrorKind::AddrInUse => {
+            open((Ipv4Addr::UNSPECIFIED, port).into())
+        }
+        result => result,
+    }
+}
+
+/// The address of this host that others would most likely dial. Sends nothing.
+pub fn outward_address() -> Option<std::net::IpAddr> {
+    // Connecting a UDP socket only consults the routing table. This address is for documentation.
+    let socket = std::net::UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)).ok()?;
+    socket.connect((Ipv4Addr::new(192, 0, 2, 1), 9)).ok()?;
+    socket.local_addr().ok().map(|address| address.ip())
+}

@@ -1,0 +1,61 @@
+use std::{fmt, str::FromStr};
+
+use rand::RngExt;
+
+use super::{Rng, noise};
+
+/// An X25519 public key, written as 64 hex digits.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PublicKey(pub [u8; 32]);
+
+/// An X25519 private key: the identity of a player or a server.
+#[derive(Clone)]
+pub struct SecretKey(pub [u8; 32]);
+
+impl SecretKey {
+    pub fn generate(rng: &mut Rng) -> Self {
+        Self(rng.random())
+    }
+
+    pub fn public(&self) -> PublicKey {
+        noise::public_key(self)
+    }
+}
+
+fn from_hex(text: &str) -> Result<[u8; 32], &'static str> {
+    hex::FromHex::from_hex(text.trim()).map_err(|_| "a key is 64 hex digits")
+}
+
+impl FromStr for PublicKey {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        from_hex(text).map(Self)
+    }
+}
+
+impl FromStr for SecretKey {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        from_hex(text).map(Self)
+    }
+}
+
+impl fmt::Display for PublicKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+impl fmt::Debug for PublicKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl fmt::Debug for SecretKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("SecretKey(..)")
+    }
+}

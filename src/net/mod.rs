@@ -1,0 +1,115 @@
+//! Reliable, ordered, encrypted messages over UDP, with heartbeats. Knows nothing of games.
+//!
+//! [`Listener`] and [`Dialer`] are the two ends, and neither does I/O. After any `handle_*` call,
+//! drain `poll_event` and then `poll_transmit`, and sleep until `poll_timeout`. [`io`] holds the
+//! sockets and clocks that drivers feed them from. `spec/transport.md` defines the wire format.
+
+mod arrivals;
+mod connection;
+mod cookie;
+mod dialer;
+pub mod frame;
+mod handshake;
+mod inbox;
+pub mod io;
+mod keys;
+pub mod link;
+mod listener;
+mod noise;
+mod outbox;
+pub mod packet;
+mod round_trip;
+mod schedule;
+mod tally;
+
+use std::{
+    net::{IpAddr, Ipv6Addr, SocketAddr},
+    time::Duration,
+};
+
+use bytes::Bytes;
+
+pub use dialer::{Dialer, DialerEvent, Refusal};
+pub use keys::{PublicKey, SecretKey};
+pub use listener::{Listener, ListenerEvent, Peer};
+pub use tally::Tally;
+
+use crate::time::secs;
+
+/// The generator behind every key, cookie and id. Seeded in tests, so that a run can be replayed.
+pub type Rng = rand::rngs::ChaCha20Rng;
+
+/// Fits the smallest IPv6 path, so nothing is ever fragmented.
+pub const MAX_DATAGRAM: usize = 1200;
+/// Every message fits one datagram, beside any other frames.
+pub const MAX_MESSAGE: usize = 1100;
+/// How long a peer goes unheard before it is [`Event::Silent`].
+pub const SILENCE: Duration = secs(2);
+
+/// What happens on an established connection.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    Message(Bytes),
+    /// Nothing has arrived for [`SILENCE`]. The connection keeps its keys and its queue.
+    Silent,
+    Heard,
+    /// The last event, unless this side closed the connection itself.
+    Closed(Close),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Close {
+    /// The peer said goodbye, with the application's reason; empty if it gave none.
+    Goodbye(Bytes),
+    TimedOut,
+    /// The peer left too much unacknowledged, or the packet numbers ran out.
+    Overrun,
+}
+
+/// The two ends of a datagram's journey, as the server sees them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Path {
+    pub remote: SocketAddr,
+    /// The address that was dialled, which answers must come from.
+    pub local: Option<IpAddr>,
+}
+
+impl From<SocketAddr> for Path {
+    fn from(remote: SocketAddr) -> Self {
+        Self { remote, local: None }
+    }
+}
+
+impl Path {
+    /// What limits per address count by: an IPv4 address, or the /64 that an IPv6 host may own.
+    pub fn origin(self) -> IpAddr {
+        match self.remote.ip().to_canonical() {
+            IpAddr::V6(ip) => Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into(),
+            ip => ip,
+        }
+    }
+}
+
+/// How a connection is doing, for display.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Quality {
+    pub round_trip: Duration,
+    /// The share of recent packets that did not arrive here, 0 to 1.
+    pub loss: f32,
+}
+
+/// Running totals over all of an endpoint's connections.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counters {
+    pub received: u64,
+    pub sent: u64,
+    /// Datagrams that were malformed, forged, repeated or for no connection.
+    pub discarded: u64,
+    /// Gaps in the packet numbers that arrived, less those filled late.
+    pub lost: i64,
+    pub resends: u64,
+    pub early_repeats: u64,
+    pub round_trip_total: Duration,
+    pub round_trip_samples: u64,
+    pub handshakes_refused: u64,
+}

@@ -1,0 +1,109 @@
+//! Reasons, as one byte each. A reader keeps a code that it does not know as `Other`.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! codes {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $code:literal $word:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(from = "u8", into = "u8")]
+        pub enum $name {
+            $($variant,)*
+            Other(u8),
+        }
+
+        impl $name {
+            /// The word for it in the line protocol, logs and metrics.
+            pub fn word(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)*
+                    Self::Other(_) => "other",
+                }
+            }
+        }
+
+        impl From<u8> for $name {
+            fn from(code: u8) -> Self {
+                match code {
+                    $($code => Self::$variant,)*
+                    other => Self::Other(other),
+                }
+            }
+        }
+
+        impl From<$name> for u8 {
+            fn from(value: $name) -> Self {
+                match value {
+                    $($name::$variant => $code,)*
+                    $name::Other(code) => code,
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    /// Why a request changed nothing.
+    Refusal {
+        NotYourTurn = 0 "not-your-turn",
+        Occupied = 1 "occupied",
+        OutOfRange = 2 "out-of-range",
+        Paused = 3 "paused",
+        NoGame = 4 "no-game",
+        WrongTurn = 5 "wrong-turn",
+        TooLong = 6 "too-long",
+        TooFast = 7 "too-fast",
+        Syntax = 8 "syntax",
+        InGame = 9 "in-game",
+        NoRematch = 10 "no-rematch",
+    }
+}
+
+codes! {
+    /// Why a game ended.
+    Ending {
+        Line = 0 "line",
+        Corners = 1 "corners",
+        Forfeit = 2 "forfeit",
+        Full = 3 "full",
+        Absent = 4 "absent",
+    }
+}
+
+codes! {
+    /// How a player went out of a game.
+    Departure {
+        Gone = 0 "gone",
+        Resigned = 1 "resigned",
+    }
+}
+
+codes! {
+    /// Why a player's game is no more.
+    Abort {
+        Expired = 0 "expired",
+        Restart = 1 "restart",
+    }
+}
+
+codes! {
+    /// How a tournament ended for one entrant.
+    Verdict {
+        Won = 0 "won",
+        Lost = 1 "lost",
+        Removed = 2 "removed",
+        Cancelled = 3 "cancelled",
+    }
+}
+
+impl From<crate::game::Illegal> for Refusal {
+    fn from(illegal: crate::game::Illegal) -> Self {
+        use crate::game::Illegal;
+        match illegal {
+            Illegal::Over => Self::NoGame,
+            Illegal::NotYourTurn => Self::NotYourTurn,
+            Illegal::OutOfRange => Self::OutOfRange,
+            Illegal::Occupied => Self::Occupied,
+        }
+    }
+}

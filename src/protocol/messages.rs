@@ -1,0 +1,244 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Abort, Departure, Ending, Message, Refusal, Verdict};
+use crate::game::{Board, Cell, Mark, Move, Rule, Variant, VariantError};
+
+/// Random, so that it differs across restarts. Never 0, and below 2⁵³ so that any language's
+/// numbers hold it.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct GameId(pub u64);
+
+impl fmt::Display for GameId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// The variant flags that a player gave. The rest come from their room, or from the classic game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Wish {
+    pub size: Option<u8>,
+    pub players: Option<u8>,
+    pub rule: Option<Rule>,
+}
+
+impl Wish {
+    /// `base`, changed as wished.
+    pub fn over(self, base: Variant) -> Result<Variant, VariantError> {
+        let size = self.size.unwrap_or(base.size());
+        Variant::new(size, self.players.unwrap_or(base.players()), self.rule.unwrap_or(base.rule()))
+    }
+}
+
+impl From<Variant> for Wish {
+    fn from(variant: Variant) -> Self {
+        let (size, players, rule) = (variant.size(), variant.players(), variant.rule());
+        Self { size: Some(size), players: Some(players), rule: Some(rule) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SignIn {
+    pub capabilities: u32,
+    /// Random for each run of a client.
+    pub process: u64,
+    /// Counts that run's sign-ins.
+    pub attempt: u32,
+    /// This run has been welcomed before, so it must not displace another.
+    pub reconnect: bool,
+    /// If false, the player is not matched until it sends `Find`.
+    pub ready: bool,
+    pub name: String,
+    pub wish: Wish,
+    pub room: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ToServer {
+    SignIn(SignIn),
+    /// `turn` is the number of moves made before this one.
+    Move {
+        game: GameId,
+        turn: u16,
+        cell: Cell,
+    },
+    Chat {
+        game: GameId,
+        text: String,
+    },
+    Resign {
+        game: GameId,
+    },
+    Rematch {
+        game: GameId,
+    },
+    Find,
+    Top,
+    Sync,
+}
+
+impl Message for ToServer {
+    const TAGS: u8 = 8;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ToClient {
+    /// `instance` is random for each run of a server. `seated` says that a snapshot follows.
+    Welcome {
+        capabilities: u32,
+        instance: u64,
+        tournament: bool,
+        seated: bool,
+        variant: Variant,
+    },
+    /// After a game, also which one and the points that it gained or lost.
+    Rating {
+        points: u32,
+        rank: u32,
+        after: Option<(GameId, i32)>,
+    },
+    Waiting,
+    /// Begins a snapshot, which the next `State` ends. `rejoin_ms` is how long you may be absent.
+    Game {
+        id: GameId,
+        variant: Variant,
+        you: Mark,
+        auto_move: bool,
+        rejoin_ms: u32,
+    },
+    Seat {
+        mark: Mark,
+        rank: u32,
+        name: String,
+    },
+    History {
+        moves: Vec<Move>,
+    },
+    Chat {
+        mark: Mark,
+        text: String,
+    },
+    /// `mover` is `None` while the game is paused or over. A `clock_ms` of 0 means no clock.
+    State {
+        moved: Option<Move>,
+        turn: u16,
+        mover: Option<Mark>,
+        clock_ms: u32,
+        cells: Cells,
+    },
+    Paused {
+        mark: Mark,
+        wait_ms: u32,
+    },
+    /// `rejoin_ms` is how long that player's next absence may last.
+    Resumed {
+        mark: Mark,
+        rejoin_ms: u32,
+    },
+    Over {
+        winner: Option<Mark>,
+        ending: Ending,
+    },
+    Offer {
+        mark: Mark,
+    },
+    Left {
+        mark: Mark,
+        how: Departure,
+    },
+    Aborted {
+        why: Abort,
+    },
+    MoveRefused {
+        game: GameId,
+        turn: u16,
+        why: Refusal,
+    },
+    Refused {
+        why: Refusal,
+    },
+    TopRow {
+        rank: u32,
+        points: u32,
+        name: String,
+    },
+    TopEnd,
+    Synced,
+    Round {
+        number: u32,
+    },
+    Tournament {
+        verdict: Verdict,
+    },
+    Note {
+        text: String,
+    },
+}
+
+impl Message for ToClient {
+    const TAGS: u8 = 22;
+}
+
+/// The reason that a goodbye carries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Farewell {
+    Quit,
+    Absent,
+    Shutdown,
+    Replaced,
+    Protocol,
+    BadName,
+    BadVariant,
+    NameTaken,
+    RoomFull,
+    RoomVariant(Variant),
+    ServerFull,
+    AddressFull,
+    SignupClosed,
+}
+
+impl Message for Farewell {
+    const TAGS: u8 = 13;
+}
+
+impl Farewell {
+    /// The word for it in the line protocol, logs and metrics.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Quit => "quit",
+            Self::Absent => "absent",
+            Self::Shutdown => "shutdown",
+            Self::Replaced => "replaced",
+            Self::Protocol => "protocol",
+            Self::BadName => "bad-name",
+            Self::BadVariant => "bad-variant",
+            Self::NameTaken => "name-taken",
+            Self::RoomFull => "room-full",
+            Self::RoomVariant(_) => "room-variant",
+            Self::ServerFull => "server-full",
+            Self::AddressFull => "address-full",
+            Self::SignupClosed => "signup-closed",
+        }
+    }
+}
+
+/// A whole board in reading order, four bits a cell, high half first: 0 is empty, else a mark.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cells(pub Vec<u8>);
+
+impl Cells {
+    pub fn pack(board: &Board) -> Self {
+        let nibble = |mark: Option<&Option<Mark>>| mark.copied().flatten().map_or(0, u8::from);
+        Self(
+            board
+                .marks()
+                .chunks(2)
+                .map(|two| nibble(two.first()) << 4 | nibble(two.get(1)))
+                .collect(),
+        )
+    }
+}

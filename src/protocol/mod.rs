@@ -1,0 +1,41 @@
+//! The messages between client and server, and the text that they carry. Uses `game`.
+//!
+//! Postcard does not describe itself, so every layout here is frozen, down to the order of an enum's
+//! variants, which gives their tags. The protocol grows only by new tags at the end, which an old
+//! reader skips, and by capability bits. `spec/game.md` is the definition.
+
+mod codes;
+mod messages;
+mod text;
+
+use bytes::Bytes;
+use serde::{Serialize, de::DeserializeOwned};
+
+pub use codes::{Abort, Departure, Ending, Refusal, Verdict};
+pub use messages::{Cells, Farewell, GameId, SignIn, ToClient, ToServer, Wish};
+pub use text::{CHAT_LENGTH, CHAT_LINES, ChatText, Name, NameError, length, printable};
+
+/// A message that is a tag followed by that tag's fields.
+pub trait Message: Serialize + DeserializeOwned {
+    /// Tags from this one up belong to later versions.
+    const TAGS: u8;
+
+    fn encode(&self) -> Bytes {
+        postcard::to_allocvec(self).expect("messages hold nothing that postcard refuses").into()
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
+        match (bytes.first(), postcard::take_from_bytes(bytes)) {
+            (Some(&tag), _) if tag >= Self::TAGS => Err(DecodeError::UnknownTag(tag)),
+            (_, Ok((message, []))) => Ok(message),
+            _ => Err(DecodeError::Malformed),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DecodeError {
+    /// From a later version, and to be skipped.
+    UnknownTag(u8),
+    Malformed,
+}

@@ -1,0 +1,139 @@
+//! What people type: names, room codes and chat.
+
+use std::{fmt, str::FromStr, sync::Arc};
+
+use caseless::Caseless;
+use unicode_normalization::UnicodeNormalization;
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::Refusal;
+
+const NAME_LENGTH: usize = 20;
+pub const CHAT_LENGTH: usize = 20;
+const CHAT_BYTES: usize = 512;
+/// How many lines of chat a table keeps and a client shows.
+pub const CHAT_LINES: usize = 10;
+
+/// Characters as a person counts them.
+pub fn length(text: &str) -> usize {
+    text.graphemes(true).count()
+}
+
+/// `text` with nothing that could end a line, drive a terminal or reorder the text around it.
+pub fn printable(text: &str) -> String {
+    let breaks = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+    text.chars().filter(|&c| !is_directional(c)).map(|c| if breaks(c) { ' ' } else { c }).collect()
+}
+
+fn is_directional(c: char) -> bool {
+    matches!(c, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Joiners and selectors. Persian, Indic scripts and emoji need them, but they have no shape of their
+/// own, so they must not make two names differ.
+fn is_modifier(c: char) -> bool {
+    matches!(
+        c,
+        '\u{34F}' | '\u{17B4}' | '\u{17B5}' | '\u{180B}'..='\u{180F}' | '\u{200C}' | '\u{200D}'
+    ) || matches!(c, '\u{FE00}'..='\u{FE0F}' | '\u{E0020}'..='\u{E007F}' | '\u{E0100}'..='\u{E01EF}')
+}
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{115F}' | '\u{1160}' | '\u{2800}' | '\u{3164}' | '\u{FFA0}')
+}
+
+/// A player's name or a room's code: shown as typed, and compared by NFKC and case folding.
+#[derive(Clone, Debug)]
+pub struct Name {
+    shown: Arc<str>,
+    folded: Arc<str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NameError {
+    #[error("it must have 1 to 20 characters, within 128 bytes")]
+    Length,
+    #[error("it must have no spaces (try _ or - instead)")]
+    Space,
+    #[error("it has the control, invisible or unassigned character U+{:04X}; type it again without", *.0 as u32)]
+    Character(char),
+}
+
+impl Name {
+    pub const MAX_BYTES: usize = 128;
+
+    pub fn shown(&self) -> &Arc<str> {
+        &self.shown
+    }
+
+    /// Equal for two names exactly when they are the same name.
+    pub fn folded(&self) -> &Arc<str> {
+        &self.folded
+    }
+}
+
+impl FromStr for Name {
+    type Err = NameError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        use GeneralCategory::{Control, Format, Unassigned};
+        if text.len() > Self::MAX_BYTES || length(text) > NAME_LENGTH {
+            return Err(NameError::Length);
+        }
+        let significant = || text.chars().filter(|&c| !is_modifier(c));
+        for c in significant() {
+            if is_blank(c) {
+                return Err(NameError::Space);
+            }
+            // The folding of an unassigned character could change in a later Unicode.
+            if matches!(c.general_category(), Control | Format | Unassigned) {
+                return Err(NameError::Character(c));
+            }
+        }
+        // Unicode's compatibility caseless match (D146), composed again to be shorter.
+        let folded: String =
+            significant().nfd().default_case_fold().nfkd().default_case_fold().nfkc().collect();
+        if folded.is_empty() {
+            return Err(NameError::Length);
+        }
+        let shown: Arc<str> = text.into();
+        Ok(Self { folded: if folded == text { shown.clone() } else { folded.into() }, shown })
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        self.folded == other.folded
+    }
+}
+
+impl Eq for Name {}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.shown.fmt(f)
+    }
+}
+
+/// A line of chat that is safe to show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ChatText(String);
+
+impl FromStr for ChatText {
+    type Err = Refusal;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match printable(text).trim() {
+            "" => Err(Refusal::Syntax),
+            text if text.len() > CHAT_BYTES || length(text) > CHAT_LENGTH => Err(Refusal::TooLong),
+            text => Ok(Self(text.into())),
+        }
+    }
+}
+
+impl From<ChatText> for String {
+    fn from(text: ChatText) -> Self {
+        text.0
+    }
+}

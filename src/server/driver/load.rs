@@ -1,0 +1,75 @@
+//! How hard the server's thread is working.
+
+use std::time::Duration;
+
+use tracing::{info, warn};
+
+use crate::time::{Time, ms};
+
+const PERIOD: Duration = ms(100);
+/// Newcomers are turned away above this share of the time, which leaves room for bursts.
+const OVERLOADED: f64 = 0.85;
+const RELIEVED: f64 = 0.75;
+/// Datagrams a second above which batching them pays.
+const HEAVY_RATE: f64 = 4000.0;
+/// A crowd that arrives together fills a moment with handshakes, which is not worth a warning.
+const WARN_AFTER_PERIODS: u32 = 20;
+
+pub(super) struct Load {
+    since: Time,
+    working: Duration,
+    received: u32,
+    share: f64,
+    heavy: bool,
+    overloaded_periods: u32,
+}
+
+impl Default for Load {
+    fn default() -> Self {
+        let working = Duration::ZERO;
+        Self {
+            since: Time::ZERO,
+            working,
+            received: 0,
+            share: 0.0,
+            heavy: false,
+            overloaded_periods: 0,
+        }
+    }
+}
+
+impl Load {
+    /// Records a spell of work. Returns whether a period has ended, with new figures.
+    pub(super) fn record(&mut self, start: Time, end: Time, received: u32) -> bool {
+        self.working += end - start;
+        self.received += received;
+        let elapsed = end - self.since;
+        if elapsed < PERIOD {
+            return false;
+        }
+        self.share += (self.working.div_duration_f64(elapsed) - self.share) / 4.0;
+        self.heavy = f64::from(self.received) / elapsed.as_secs_f64() > HEAVY_RATE;
+        (self.since, self.working, self.received) = (end, Duration::ZERO, 0);
+        if self.share > if self.is_overloaded() { RELIEVED } else { OVERLOADED } {
+            self.overloaded_periods = self.overloaded_periods.saturating_add(1);
+            if self.overloaded_periods == WARN_AFTER_PERIODS {
+                warn!("overloaded: turning newcomers away");
+            }
+        } else if std::mem::take(&mut self.overloaded_periods) >= WARN_AFTER_PERIODS {
+            info!("no longer overloaded");
+        }
+        true
+    }
+
+    pub(super) fn share(&self) -> f64 {
+        self.share
+    }
+
+    pub(super) fn is_overloaded(&self) -> bool {
+        self.overloaded_periods > 0
+    }
+
+    pub(super) fn is_heavy(&self) -> bool {
+        self.heavy
+    }
+}

@@ -1,0 +1,100 @@
+//! Runs a [`Server`] on one thread, with a socket, a clock and a store.
+
+mod load;
+mod writer;
+
+use std::{pin::pin, time::Duration};
+
+use self::{load::Load, writer::Writer};
+use super::{Event, Server, metrics, store::Store, tournament::Report};
+use crate::{
+    net::io::{Clock, RunningClock, ServerSocket},
+    time::{Time, ms, secs},
+};
+
+/// The most batches read before timers get their turn, so that a flood cannot stop the clocks.
+const MAX_BATCHES: usize = 512;
+/// How long a shutdown waits for a failing disk.
+const FLUSH_TIME: Duration = secs(5);
+/// Under heavy traffic the thread rests this long and then reads a batch, which costs far less than
+/// being woken for each datagram.
+const NAP: Duration = ms(1);
+
+pub struct Outcome {
+    /// Set if a tournament ended: with its report, or with none if it was cancelled.
+    pub tournament: Option<Option<Report>>,
+    /// Whether every result reached the store.
+    pub stored: bool,
+}
+
+/// Serves until `stop` or the end of the tournament. The server's time must have begun at zero.
+pub async fn run(
+    mut server: Server,
+    mut socket: ServerSocket,
+    store: Option<Store>,
+    stop: impl Future<Output = ()>,
+) -> Outcome {
+    let (mut clock, real) = (RunningClock::start(), Clock::start());
+    let mut writer = Writer::start(store);
+    let (mut stop, mut stopping) = (pin!(stop), false);
+    let (mut load, mut tournament, mut out) = (Load::default(), None, Vec::new());
+    loop {
+        let woke = real.now();
+        let mut received = 0;
+        // What is waiting comes before the timers, lest a player be found silent who is not.
+        for _ in 0..MAX_BATCHES {
+            let now = clock.now();
+            let more = socket.receive(|path, datagram| {
+                received += 1;
+                server.handle_datagram(now, path, datagram);
+            });
+            if !more {
+                break;
+            }
+            transmit(&mut server, &socket, now, &mut out);
+        }
+        let now = clock.now();
+        server.handle_timeout(now);
+        writer.exchange(now, &mut server);
+        transmit(&mut server, &socket, now, &mut out);
+        while let Some(event) = server.poll_event() {
+            if let Event::TournamentOver(report) = event {
+                tournament = Some(report);
+            }
+        }
+        if server.is_shut_down() {
+            break;
+        }
+        if load.record(woke, real.now(), received) {
+            server.set_busy(load.is_overloaded());
+            metrics::publish(&server.stats(now), load.share());
+        }
+        let due = server.poll_timeout().map_or(Duration::MAX, |deadline| deadline - clock.now());
+        let napping = load.is_heavy() && nap();
+        tokio::select! {
+            biased;
+            () = &mut stop, if !stopping => {
+                stopping = true;
+                server.shut_down(clock.now());
+            }
+            () = tokio::task::yield_now(), if napping => {}
+            () = socket.readable(), if !napping => {}
+            () = writer.done(), if !napping => {}
+            () = tokio::time::sleep(due.min(RunningClock::MAX_SLEEP)), if !napping => {}
+        }
+    }
+    let flushed = tokio::time::timeout(FLUSH_TIME, writer.flush(clock.now(), &mut server)).await;
+    Outcome { tournament, stored: flushed.is_ok() }
+}
+
+fn transmit(server: &mut Server, socket: &ServerSocket, now: Time, out: &mut Vec<u8>) {
+    while let Some(path) = server.poll_transmit(now, out) {
+        socket.send(path, out);
+    }
+}
+
+#[expect(clippy::disallowed_methods, reason = "tokio's sleep would wake for every datagram")]
+fn nap() -> bool {
+    std::thread::sleep(NAP);
+    true
+}

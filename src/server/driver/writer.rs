@@ -1,0 +1,103 @@
+//! Stores results on a thread of its own, so that a slow or failing disk never delays a move.
+
+use std::{
+    sync::mpsc::{self, RecvTimeoutError},
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use tokio::sync::watch;
+use tracing::{error, info};
+
+use crate::{
+    server::{Server, ladder::Row, store::Store},
+    time::{Time, ms},
+};
+
+const RETRY: Duration = ms(500);
+/// A fault that lasts is logged again about once a minute.
+const RETRIES_PER_LOG: u32 = 120;
+
+/// With no store, results count as stored at once.
+pub(super) struct Writer(Option<Thread>);
+
+struct Thread {
+    batches: mpsc::Sender<Vec<Row>>,
+    stored: watch::Receiver<()>,
+    writing: bool,
+    handle: JoinHandle<()>,
+}
+
+impl Writer {
+    pub(super) fn start(store: Option<Store>) -> Self {
+        Self(store.map(|store| {
+            let (batches, inbox) = mpsc::channel();
+            let (report, stored) = watch::channel(());
+            let handle = thread::spawn(move || write_batches(store, &inbox, &report));
+            Thread { batches, stored, writing: false, handle }
+        }))
+    }
+
+    /// Tells the server what has been stored, and takes what is to be.
+    pub(super) fn exchange(&mut self, now: Time, server: &mut Server) {
+        let Some(thread) = &mut self.0 else {
+            while server.poll_write().is_some() {
+                server.handle_stored(now);
+            }
+            return;
+        };
+        if thread.stored.borrow_and_update().has_changed() {
+            thread.writing = false;
+            server.handle_stored(now);
+        }
+        if let Some(rows) = server.poll_write() {
+            thread.writing = true;
+            thread.batches.send(rows).expect("the writer lives as long as its channel");
+        }
+    }
+
+    /// Waits until there is news for [`Self::exchange`].
+    pub(super) async fn done(&mut self) {
+        if let Some(thread) = &mut self.0
+            && thread.stored.changed().await.is_ok()
+        {
+            return thread.stored.mark_changed();
+        }
+        std::future::pending().await
+    }
+
+    /// Stores everything, and closes the database so that it is one whole file.
+    pub(super) async fn flush(mut self, now: Time, server: &mut Server) {
+        self.exchange(now, server);
+        while self.0.as_ref().is_some_and(|thread| thread.writing) {
+            self.done().await;
+            self.exchange(now, server);
+        }
+        if let Some(Thread { batches, handle, .. }) = self.0 {
+            drop(batches);
+            handle.join().expect("the writer does not panic");
+        }
+    }
+}
+
+fn write_batches(mut store: Store, batches: &mpsc::Receiver<Vec<Row>>, stored: &watch::Sender<()>) {
+    for rows in batches {
+        let mut failures = 0u32;
+        while let Err(error) = store.write(&rows) {
+            if failures.is_multiple_of(RETRIES_PER_LOG) {
+                error!(
+                    "cannot store results ({error}); play goes on, and they are kept until it works"
+                );
+            }
+            failures += 1;
+            // No other batch comes before this one is stored, so this only waits.
+            if batches.recv_timeout(RETRY) == Err(RecvTimeoutError::Disconnected) {
+                return;
+            }
+        }
+        if failures > 0 {
+            info!("results are being stored again");
+        }
+        stored.send_replace(());
+    }
+}

@@ -1,0 +1,63 @@
+//! Ranks in O(log points), and the leaders.
+
+use std::{cmp::Reverse, collections::BTreeSet};
+
+use super::ladder::Account;
+
+#[derive(Default)]
+pub(super) struct Ranking {
+    /// A Fenwick tree of how many players have each total. Its length is zero or a power of two.
+    counts: Vec<u32>,
+    order: BTreeSet<(Reverse<u32>, Account)>,
+}
+
+impl Ranking {
+    pub(super) fn new(totals: impl Iterator<Item = (Account, u32)>) -> Self {
+        let mut ranking = Self::default();
+        let entry = |(account, points)| {
+            ranking.count(points, 1);
+            (Reverse(points), account)
+        };
+        let order = totals.map(entry).collect();
+        Self { order, ..ranking }
+    }
+
+    pub(super) fn update(&mut self, account: Account, old: Option<u32>, new: u32) {
+        if let Some(old) = old {
+            self.order.remove(&(Reverse(old), account));
+            self.count(old, -1);
+        }
+        self.order.insert((Reverse(new), account));
+        self.count(new, 1);
+    }
+
+    /// One more than the number of players with more than `points`.
+    pub(super) fn rank(&self, points: u32) -> u32 {
+        let mut at_most = 0;
+        let mut position = (points as usize + 1).min(self.counts.len());
+        while position > 0 {
+            at_most += self.counts[position - 1];
+            position &= position - 1;
+        }
+        1 + self.order.len() as u32 - at_most
+    }
+
+    /// By points, and among equals the longest on the ladder first.
+    pub(super) fn leaders(&self) -> impl Iterator<Item = (Account, u32)> {
+        self.order.iter().map(|&(Reverse(points), account)| (account, points))
+    }
+
+    fn count(&mut self, points: u32, change: i32) {
+        let mut position = points as usize + 1;
+        while self.counts.len() < position {
+            // The last node covers everything, and is the only new one that is not empty.
+            let total = self.counts.last().copied().unwrap_or(0);
+            self.counts.resize((2 * self.counts.len()).max(1) - 1, 0);
+            self.counts.push(total);
+        }
+        while let Some(count) = self.counts.get_mut(position - 1) {
+            *count = count.wrapping_add_signed(change);
+            position += 1 << position.trailing_zeros();
+        }
+    }
+}
