@@ -1,0 +1,201 @@
+//! Lays a view out in a terminal, and remembers where it put what can be clicked.
+
+use ratatui::{
+    Frame,
+    buffer::Buffer,
+    layout::{Constraint::*, Layout, Position, Rect},
+    style::{Color, Style, Stylize},
+    text::{Line, Span},
+    widgets::{Block, Borders, Paragraph, Widget, Wrap},
+};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use super::board::Grid;
+use crate::{
+    client::screen::{Action, Button, Input, View, without_isolates},
+    game::Mark,
+};
+
+#[derive(Clone, Copy)]
+pub(super) struct Palette {
+    colour: bool,
+}
+
+impl Palette {
+    pub(super) fn mark(self, mark: Mark) -> Style {
+        use Color::*;
+        self.of([Cyan, Yellow, Green, Magenta, LightRed, LightBlue, LightGreen, LightMagenta]
+            [mark.index()])
+    }
+
+    fn alarm(self, on: bool) -> Style {
+        if on { self.of(Color::Red) } else { Style::new() }
+    }
+
+    fn of(self, colour: Color) -> Style {
+        if self.colour { Style::new().fg(colour) } else { Style::new() }
+    }
+}
+
+pub struct Painter {
+    palette: Palette,
+    grid: Grid,
+    buttons: Vec<(Rect, Action)>,
+}
+
+impl Painter {
+    pub fn new(colour: bool) -> Self {
+        Self { palette: Palette { colour }, grid: Grid::default(), buttons: Vec::new() }
+    }
+
+    pub fn click(&self, at: Position) -> Option<Input> {
+        let button = self.buttons.iter().find(|(area, _)| area.contains(at));
+        button.map(|&(_, action)| Input::Press(action)).or(self.grid.cell_at(at).map(Input::Click))
+    }
+
+    pub fn hover(&mut self, at: Position) {
+        self.grid.hover = self.grid.cell_at(at);
+    }
+
+    pub fn scroll(&mut self, rows: i16, cols: i16) {
+        self.grid.scroll_by(rows, cols);
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame, view: &View) {
+        self.buttons.clear();
+        let area = frame.area();
+        let [header, body, footer, toolbar] =
+            Layout::vertical([Length(2), Fill(1), Length(3), Length(1)]).areas(area);
+        let [board, side] =
+            Layout::horizontal([Fill(1), Length((area.width * 2 / 5 + 3).min(60))]).areas(body);
+        let buffer = frame.buffer_mut();
+        self.draw_header(buffer, header, view);
+        self.grid.draw(buffer, board, view, self.palette);
+        self.draw_footer(buffer, footer, view);
+        Line::from(view.quality.as_str()).dim().right_aligned().render(toolbar, buffer);
+        self.draw_buttons(buffer, toolbar, &view.toolbar);
+        let block = Block::new().borders(Borders::LEFT).border_style(Style::new().dim());
+        let [panel, input] = Layout::vertical([Fill(1), Length(1)]).areas(block.inner(side));
+        block.render(side, buffer);
+        match view.top {
+            Some(_) => draw_top(buffer, panel, view),
+            None => self.draw_table(buffer, panel, view),
+        }
+        let caret = self.draw_input(buffer, input, view);
+        frame.set_cursor_position(caret);
+    }
+
+    fn draw_header(&self, buffer: &mut Buffer, area: Rect, view: &View) {
+        let [clock, text] = Layout::horizontal([Length(6), Fill(1)]).areas(area);
+        let alarm = self.palette.alarm(view.alarm).bold();
+        let countdown = view.countdown.map_or_else(String::new, |seconds| format!(" {seconds}"));
+        Line::styled(countdown, alarm).render(clock, buffer);
+        let lines = [
+            Line::styled(without_isolates(&view.headline), alarm),
+            Line::from(without_isolates(&view.detail)).dim(),
+        ];
+        Paragraph::new(lines.to_vec()).render(text, buffer);
+    }
+
+    fn draw_footer(&mut self, buffer: &mut Buffer, area: Rect, view: &View) {
+        let note =
+            view.note.as_deref().map(|note| Line::styled(note, self.palette.of(Color::Yellow)));
+        let Some(dialog) = &view.dialog else {
+            let text = note.unwrap_or(Line::from(view.hint).dim());
+            return Paragraph::new(text).wrap(Wrap { trim: true }).render(area, buffer);
+        };
+        let [text, buttons] = Layout::vertical([Length(2), Length(1)]).areas(area);
+        let second = note.unwrap_or(without_isolates(&dialog.text).into());
+        Paragraph::new(vec![Line::from(dialog.heading.as_str()).bold(), second])
+            .render(text, buffer);
+        self.draw_buttons(buffer, buttons, &dialog.buttons);
+    }
+
+    fn draw_buttons(&mut self, buffer: &mut Buffer, mut row: Rect, buttons: &[Button]) {
+        for button in buttons {
+            let key = button.action.shortcut().map_or_else(String::new, |key| key + " ");
+            let text = format!("[{key}{}] ", button.label);
+            let [area, rest] =
+                Layout::horizontal([Length(text.width() as u16), Fill(1)]).areas(row);
+            let style = match (button.focused, button.enabled) {
+                (true, _) => Style::new().not_dim().reversed(),
+                (_, true) => Style::new().not_dim(),
+                _ => Style::new().dim(),
+            };
+            Line::from(vec![Span::styled(text.trim_end(), style), " ".into()]).render(area, buffer);
+            self.buttons.push((area, button.action));
+            row = rest;
+        }
+    }
+
+    fn draw_table(&self, buffer: &mut Buffer, area: Rect, view: &View) {
+        let [seats, chat] =
+            Layout::vertical([Length(view.seats.len() as u16), Fill(1)]).areas(area);
+        for (seat, row) in view.seats.iter().zip(seats.rows()) {
+            let status =
+                if seat.status.is_empty() { String::new() } else { format!(" ({})", seat.status) };
+            let name = without_isolates(&seat.text);
+            let room = usize::from(row.width).saturating_sub(3 + status.width());
+            let line = Line::from(vec![
+                if seat.to_move { ">" } else { " " }.into(),
+                Span::styled(format!("{} ", seat.mark), self.palette.mark(seat.mark).bold()),
+                wrap(&name, room).swap_remove(0).into(),
+                status.into(),
+            ]);
+            if seat.out { line.dim() } else { line }.render(row, buffer);
+        }
+        let title = if view.muted { " Chat (muted) " } else { " Chat " };
+        let block = Block::new()
+            .borders(Borders::TOP)
+            .title(title)
+            .title(Line::from(view.rating.as_str()).right_aligned());
+        let inner = block.inner(chat);
+        block.border_style(Style::new().dim()).render(chat, buffer);
+        let lines = view.chat.iter().flat_map(|(mark, text)| {
+            let parts = wrap(&without_isolates(text), inner.width.into());
+            parts.into_iter().map(|part| Line::styled(part, self.palette.mark(*mark)))
+        });
+        lines.rev().zip(inner.rows().rev()).for_each(|(line, row)| line.render(row, buffer));
+    }
+
+    /// Returns where the caret goes.
+    fn draw_input(&self, buffer: &mut Buffer, area: Rect, view: &View) -> Position {
+        let [text, count] =
+            Layout::horizontal([Fill(1), Length(view.draft_count.len() as u16 + 1)]).areas(area);
+        let shown =
+            wrap(&view.draft, usize::from(text.width).saturating_sub(3)).pop().unwrap_or_default();
+        let line = Line::from(format!("> {shown}"));
+        let caret = Position::new(text.x + (line.width() as u16).min(text.width), text.y);
+        line.render(text, buffer);
+        let style =
+            if view.draft_too_long { self.palette.alarm(true).bold() } else { Style::new().dim() };
+        Line::styled(view.draft_count.as_str(), style).right_aligned().render(count, buffer);
+        caret
+    }
+}
+
+fn draw_top(buffer: &mut Buffer, area: Rect, view: &View) {
+    let rows = view
+        .top
+        .iter()
+        .flatten()
+        .map(|row| format!(" {:>3} {:>6}  {}", row.rank, row.points, row.name));
+    let mut lines = vec![Line::from(" Top ten").bold(), Line::from("   # points  name").dim()];
+    lines.extend(rows.map(Line::from));
+    lines.extend([Line::default(), Line::from(format!(" You: {}", view.rating))]);
+    Paragraph::new(lines).render(area, buffer);
+}
+
+/// Cuts `text` into at least one line of at most `width` columns, between characters.
+fn wrap(text: &str, width: usize) -> Vec<String> {
+    let (mut lines, mut line) = (Vec::new(), String::new());
+    for character in text.graphemes(true) {
+        if line.width() + character.width() > width && !line.is_empty() {
+            lines.push(std::mem::take(&mut line));
+        }
+        line += character;
+    }
+    lines.push(line);
+    lines
+}
