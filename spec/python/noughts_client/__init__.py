@@ -1,0 +1,1 @@
+"""A small Noughts client, written from the specification alone."""

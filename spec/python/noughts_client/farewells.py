@@ -1,0 +1,95 @@
+"""The reasons in a Goodbye (game.md, section 4)."""
+
+from dataclasses import dataclass
+
+from .board import VARIANT, Variant
+from .codec import Tagged
+
+
+@dataclass(frozen=True)
+class Quit:
+    pass
+
+
+@dataclass(frozen=True)
+class Absent:
+    pass
+
+
+@dataclass(frozen=True)
+class Shutdown:
+    pass
+
+
+@dataclass(frozen=True)
+class Replaced:
+    pass
+
+
+@dataclass(frozen=True)
+class Protocol:
+    pass
+
+
+@dataclass(frozen=True)
+class BadName:
+    pass
+
+
+@dataclass(frozen=True)
+class BadVariant:
+    pass
+
+
+@dataclass(frozen=True)
+class NameTaken:
+    pass
+
+
+@dataclass(frozen=True)
+class RoomFull:
+    pass
+
+
+@dataclass(frozen=True)
+class RoomVariant:
+    variant: Variant
+
+
+@dataclass(frozen=True)
+class ServerFull:
+    pass
+
+
+@dataclass(frozen=True)
+class AddressFull:
+    pass
+
+
+@dataclass(frozen=True)
+class SignupClosed:
+    pass
+
+
+MESSAGES = Tagged(
+    {
+        Quit: [],
+        Absent: [],
+        Shutdown: [],
+        Replaced: [],
+        Protocol: [],
+        BadName: [],
+        BadVariant: [],
+        NameTaken: [],
+        RoomFull: [],
+        RoomVariant: [VARIANT],
+        ServerFull: [],
+        AddressFull: [],
+        SignupClosed: [],
+    }
+)
+
+
+def forbids_dialling(reason: bytes) -> bool:
+    # Judged by the tag alone, since the rule covers farewells that this client cannot read.
+    return reason[:1] > MESSAGES.encode(Shutdown())

@@ -1,0 +1,175 @@
+"""Messages from the server (game.md, section 3)."""
+
+from dataclasses import dataclass
+
+from .board import MARK, PLAYED, VARIANT, Played, Variant
+from .codec import BOOL, I32, TEXT, U8, U16, U32, U64, Tagged, many, optional, record
+
+
+@dataclass(frozen=True)
+class After:
+    game: int
+    change: int
+
+
+@dataclass(frozen=True)
+class Welcome:
+    capabilities: int
+    instance: int
+    tournament: bool
+    seated: bool
+    variant: Variant
+
+
+@dataclass(frozen=True)
+class Rating:
+    points: int
+    rank: int
+    after: After | None
+
+
+@dataclass(frozen=True)
+class Waiting:
+    pass
+
+
+@dataclass(frozen=True)
+class Game:
+    id: int
+    variant: Variant
+    you: int
+    auto_move: bool
+    rejoin_ms: int
+
+
+@dataclass(frozen=True)
+class Seat:
+    mark: int
+    rank: int
+    name: str
+
+
+@dataclass(frozen=True)
+class History:
+    moves: list[Played]
+
+
+@dataclass(frozen=True)
+class Chat:
+    mark: int
+    text: str
+
+
+@dataclass(frozen=True)
+class State:
+    moved: Played | None
+    turn: int
+    mover: int | None
+    clock_ms: int
+    cells: list[int]
+
+
+@dataclass(frozen=True)
+class Paused:
+    mark: int
+    wait_ms: int
+
+
+@dataclass(frozen=True)
+class Resumed:
+    mark: int
+    rejoin_ms: int
+
+
+@dataclass(frozen=True)
+class Over:
+    winner: int | None
+    ending: int
+
+
+@dataclass(frozen=True)
+class Offer:
+    mark: int
+
+
+@dataclass(frozen=True)
+class Left:
+    mark: int
+    how: int
+
+
+@dataclass(frozen=True)
+class Aborted:
+    why: int
+
+
+@dataclass(frozen=True)
+class MoveRefused:
+    game: int
+    turn: int
+    why: int
+
+
+@dataclass(frozen=True)
+class Refused:
+    why: int
+
+
+@dataclass(frozen=True)
+class TopRow:
+    rank: int
+    points: int
+    name: str
+
+
+@dataclass(frozen=True)
+class TopEnd:
+    pass
+
+
+@dataclass(frozen=True)
+class Synced:
+    pass
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+
+
+@dataclass(frozen=True)
+class Tournament:
+    verdict: int
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+
+
+MESSAGES = Tagged(
+    {
+        Welcome: [U32, U64, BOOL, BOOL, VARIANT],
+        Rating: [U32, U32, optional(record(After, U64, I32))],
+        Waiting: [],
+        Game: [U64, VARIANT, MARK, BOOL, U32],
+        Seat: [MARK, U32, TEXT],
+        History: [many(PLAYED)],
+        Chat: [MARK, TEXT],
+        State: [optional(PLAYED), U16, optional(MARK), U32, many(U8)],
+        Paused: [MARK, U32],
+        Resumed: [MARK, U32],
+        Over: [optional(MARK), U8],
+        Offer: [MARK],
+        Left: [MARK, U8],
+        Aborted: [U8],
+        MoveRefused: [U64, U16, U8],
+        Refused: [U8],
+        TopRow: [U32, U32, TEXT],
+        TopEnd: [],
+        Synced: [],
+        Round: [U32],
+        Tournament: [U8],
+        Note: [TEXT],
+    }
+)
