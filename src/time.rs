@@ -20,6 +20,12 @@ impl Time {
     }
 }
 
+impl Default for Time {
+    fn default() -> Self {
+        Self::ZERO
+    }
+}
+
 impl Add<Duration> for Time {
     type Output = Self;
 
@@ -95,15 +101,9 @@ impl<K: Ord + Copy> Timers<K> {
 }
 
 /// A token bucket that starts with `BURST` tokens and gains `PER_SECOND`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Budget<const PER_SECOND: u32, const BURST: u32> {
     full_at: Time,
-}
-
-impl<const PER_SECOND: u32, const BURST: u32> Default for Budget<PER_SECOND, BURST> {
-    fn default() -> Self {
-        Self { full_at: Time::ZERO }
-    }
 }
 
 impl<const PER_SECOND: u32, const BURST: u32> Budget<PER_SECOND, BURST> {
@@ -113,12 +113,16 @@ impl<const PER_SECOND: u32, const BURST: u32> Budget<PER_SECOND, BURST> {
 
     /// Takes a token only if `reserve` more would be left.
     pub fn take_leaving(&mut self, now: Time, reserve: u32) -> bool {
-        let cost = secs(1) / PER_SECOND;
-        let full_at = self.full_at.max(now) + cost;
-        let granted = full_at - now <= cost * (BURST - reserve);
-        if granted {
-            self.full_at = full_at;
-        }
-        granted
+        take_token(&mut self.full_at, now, secs(1) / PER_SECOND, BURST - reserve)
     }
+}
+
+/// A token bucket whose whole state is the time at which it will be full again.
+pub fn take_token(full_at: &mut Time, now: Time, interval: Duration, burst: u32) -> bool {
+    let after = now.max(*full_at) + interval;
+    let granted = after - now <= interval * burst;
+    if granted {
+        *full_at = after;
+    }
+    granted
 }

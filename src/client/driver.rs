@@ -26,7 +26,8 @@ pub type Events = mpsc::Receiver<Event>;
 /// heartbeat.
 pub struct Remote {
     pub model: watch::Receiver<Model>,
-    pub intents: Intents,
+    /// Never held back, so that Quit works whatever the server does.
+    pub intents: mpsc::UnboundedSender<Intent>,
     pub clock: Clock,
 }
 
@@ -35,6 +36,7 @@ pub struct Driver {
     link: Option<Profile>,
     clock: Clock,
     intents: (Intents, mpsc::Receiver<Intent>),
+    from_screen: (mpsc::UnboundedSender<Intent>, mpsc::UnboundedReceiver<Intent>),
     listeners: Vec<mpsc::Sender<Event>>,
     screen: Option<watch::Sender<Model>>,
 }
@@ -42,7 +44,15 @@ pub struct Driver {
 impl Driver {
     pub fn new(config: Config, link: Option<Profile>) -> Self {
         let (clock, intents) = (Clock::start(), mpsc::channel(64));
-        Self { config, link, clock, intents, listeners: Vec::new(), screen: None }
+        Self {
+            config,
+            link,
+            clock,
+            intents,
+            from_screen: mpsc::unbounded_channel(),
+            listeners: Vec::new(),
+            screen: None,
+        }
     }
 
     pub fn intents(&self) -> Intents {
@@ -58,7 +68,7 @@ impl Driver {
     pub fn remote(&mut self) -> Remote {
         let screen =
             self.screen.get_or_insert_with(|| watch::Sender::new(Model::new(&self.config)));
-        Remote { model: screen.subscribe(), intents: self.intents(), clock: self.clock }
+        Remote { model: screen.subscribe(), intents: self.from_screen.0.clone(), clock: self.clock }
     }
 
     /// Plays until the client exits. `interrupt` ends it as an absence.
@@ -83,14 +93,16 @@ impl Driver {
             if let (true, Some(exit)) = (socket.flush(now), client.exit()) {
                 return exit.clone();
             }
+            let deadline = earliest([client.poll_timeout(), socket.poll_timeout()]);
             let intent = tokio::select! {
                 () = &mut interrupt, if !interrupted => {
                     interrupted = true;
                     Intent::Leave(Farewell::Absent)
                 }
+                Some(intent) = self.from_screen.1.recv() => intent,
                 Some(intent) = self.intents.1.recv(), if !client.is_backlogged() => intent,
                 () = socket.readable() => continue,
-                () = self.clock.sleep_until(earliest([client.poll_timeout(), socket.poll_timeout()])) => continue,
+                () = self.clock.sleep_until(deadline) => continue,
             };
             client.handle_intent(self.clock.now(), intent);
         }

@@ -25,11 +25,13 @@ impl Go {
 /// What has happened. Each prints as its line of the line protocol, and all its text is printable.
 #[derive(Clone, Debug)]
 pub enum Event {
-    /// The server now takes requests. The only event with no line.
+    /// The server now takes requests. This has no line.
     SignedIn {
         variant: Variant,
         tournament: bool,
     },
+    /// It takes none until the next `SignedIn`. This has no line either.
+    SignedOut,
     Rating {
         points: u32,
         rank: u32,
@@ -84,14 +86,14 @@ pub enum Event {
 impl Event {
     /// With its line end.
     pub fn line(&self) -> Option<String> {
-        (!matches!(self, Self::SignedIn { .. })).then(|| format!("{self}\n"))
+        (!matches!(self, Self::SignedIn { .. } | Self::SignedOut)).then(|| format!("{self}\n"))
     }
 }
 
 impl fmt::Display for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::SignedIn { .. } => Ok(()),
+            Self::SignedIn { .. } | Self::SignedOut => Ok(()),
             Self::Rating { points, rank } => write!(f, "RATING {points} {rank}"),
             Self::Waiting => write!(f, "WAITING"),
             Self::Game { id, variant } => {

@@ -60,8 +60,9 @@ impl Client {
             Intent::Rematch => self.request(now, &ToServer::Rematch { game: current }),
             Intent::Top => self.request(now, &ToServer::Top),
             Intent::Find => {
-                self.config.ready = true;
-                self.request(now, &ToServer::Find);
+                if std::mem::replace(&mut self.config.ready, true) || self.signed_in {
+                    self.request(now, &ToServer::Find);
+                }
             }
         }
         self.settle(now);
@@ -71,7 +72,7 @@ impl Client {
         if farewell == Farewell::Quit && self.model.unavailable_until.is_some() {
             self.leave(now, farewell, Cause::Done);
         } else if matches!(self.life, Life::Running) {
-            self.life = Life::Settling { farewell, synced_at: None };
+            self.life = Life::Settling { farewell, synced_at: None, since: now };
             if self.signed_in {
                 self.send(now, &ToServer::Sync);
             }
@@ -123,6 +124,7 @@ impl Client {
     pub(super) fn auto_move_at(&self) -> Option<Time> {
         let table = self.model.table.as_ref()?;
         let due = table.auto_move && table.is_my_turn() && table.pending.is_none();
+        let due = due && !matches!(self.life, Life::Leaving(_));
         match table.clock? {
             Countdown::Until(deadline) if due => Some(deadline),
             _ => None,

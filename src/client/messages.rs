@@ -129,6 +129,7 @@ impl Client {
                 }
             }
             ToClient::History { moves } => {
+                table.mover = None;
                 for played in moves {
                     table.game.replay(played).ok()?;
                     emit(Event::Moved(played));
@@ -191,8 +192,12 @@ impl Client {
         if self.model.table.take().is_some_and(|table| table.is_playing()) && restarted {
             self.handle_aborted(now, Abort::Restart);
         }
-        if !self.config.ready || !matches!(self.life, Life::Running) {
+        if !self.signed_in_ready {
             self.become_signed_in(now);
+            // It may have become ready while its sign-in was on the way.
+            if self.wants_a_game() {
+                self.send(now, &ToServer::Find);
+            }
         }
     }
 
@@ -214,6 +219,7 @@ impl Client {
 
     fn handle_board(&mut self, moved: Option<Move>, turn: u16, cells: &Cells) -> Option<()> {
         let table = self.model.table.as_mut()?;
+        table.mover = None;
         if let Some(played) = moved {
             table.game.replay(played).ok()?;
             self.events.push_back(Event::Moved(played));

@@ -30,9 +30,12 @@ pub use model::Model;
 
 use crate::{
     net::{self, Close, Dialer, DialerEvent, PublicKey, Rng, SecretKey},
-    protocol::{DecodeError, Farewell, GameId, Message, Name, SignIn, ToServer, Wish},
+    protocol::{Farewell, GameId, Message, Name, SignIn, ToServer, Wish},
     time::{Time, earliest, secs},
 };
+
+/// The longest wait for a live server's last answers.
+const SETTLE_TIME: Duration = secs(20);
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -97,6 +100,7 @@ enum Life {
     /// About to leave, once the server has answered all that was sent.
     Settling {
         farewell: Farewell,
+        since: Time,
         synced_at: Option<Time>,
     },
     Leaving(Exit),
@@ -113,6 +117,8 @@ pub struct Client {
     instance: Option<u64>,
     /// The current connection has signed in and knows where the player stands.
     signed_in: bool,
+    /// The last sign-in asked to be matched.
+    signed_in_ready: bool,
     turned_away_as_busy: bool,
     games_finished: u32,
     /// The last game that was counted, lest a snapshot count it again.
@@ -137,6 +143,7 @@ impl Client {
             attempt: 0,
             instance: None,
             signed_in: false,
+            signed_in_ready: false,
             turned_away_as_busy: false,
             games_finished: 0,
             last_finished: GameId::default(),
@@ -215,17 +222,21 @@ impl Client {
 
     /// A rating comes only once it is stored, so it is waited for a little.
     fn settled_at(&self) -> Option<Time> {
-        let Life::Settling { synced_at, .. } = self.life else { return None };
+        let Life::Settling { since, synced_at, .. } = self.life else { return None };
+        let Some(synced_at) = synced_at else {
+            // The wait for a server that cannot be heard has its own limit.
+            return self.model.unavailable_until.is_none().then_some(since + SETTLE_TIME);
+        };
         let unrated =
             self.model.table.as_ref().is_some_and(|t| t.result.is_some() && t.change.is_none());
-        Some(synced_at? + if unrated { secs(1) } else { Duration::ZERO })
+        Some(synced_at + if unrated { secs(1) } else { Duration::ZERO })
     }
 
     fn handle_dialer_event(&mut self, now: Time, event: DialerEvent) {
         match event {
             DialerEvent::Connected => {
-                self.handle_available(now);
                 self.sign_in(now);
+                self.handle_available(now);
             }
             DialerEvent::Connection(net::Event::Message(bytes)) => self.handle_message(now, &bytes),
             DialerEvent::Connection(net::Event::Silent) => self.handle_unavailable(now),
@@ -246,14 +257,15 @@ impl Client {
     }
 
     fn sign_in(&mut self, now: Time) {
-        (self.signed_in, self.turned_away_as_busy) = (false, false);
+        self.sign_out();
+        (self.signed_in_ready, self.turned_away_as_busy) = (self.wants_a_game(), false);
         self.attempt += 1;
         let request = SignIn {
             capabilities: 0,
             process: self.process,
             attempt: self.attempt,
             reconnect: self.instance.is_some(),
-            ready: self.config.ready && matches!(self.life, Life::Running),
+            ready: self.signed_in_ready,
             name: self.config.name.to_string(),
             wish: self.config.wish,
             room: self.config.room.as_ref().map(Name::to_string),
@@ -261,12 +273,22 @@ impl Client {
         self.send(now, &ToServer::SignIn(request));
     }
 
+    fn wants_a_game(&self) -> bool {
+        self.config.ready && matches!(self.life, Life::Running)
+    }
+
+    fn sign_out(&mut self) {
+        if std::mem::take(&mut self.signed_in) {
+            self.events.push_back(Event::SignedOut);
+        }
+    }
+
     fn handle_closed(&mut self, now: Time, close: &Close) {
-        self.signed_in = false;
+        self.sign_out();
         // With no reason given, the dialer is already trying again.
         let Close::Goodbye(reason) = close else { return };
         match Farewell::decode(reason) {
-            Err(DecodeError::Malformed) => {}
+            Err(_) if reason.is_empty() => {}
             Ok(Farewell::Shutdown) if self.model.verdict.is_some() => {
                 self.leave(now, Farewell::Quit, Cause::Done);
             }
@@ -281,9 +303,7 @@ impl Client {
                     sentences::farewell(farewell, &self.config),
                 );
             }
-            Err(DecodeError::UnknownTag(tag)) => {
-                self.handle_refused(now, "other", sentences::unknown_farewell(tag));
-            }
+            Err(_) => self.handle_refused(now, "other", sentences::unknown_farewell(reason[0])),
         }
     }
 

@@ -156,6 +156,7 @@ impl Connection {
             _ => None,
         });
         if let Some(reason) = goodbye {
+            self.arrivals.record(now, number, false);
             self.handle_goodbye(now, reason, emit);
             return Some(accepted);
         }
@@ -277,6 +278,8 @@ impl Connection {
         let live = match &mut self.state {
             State::Live => true,
             State::Silent if self.side == Side::Client && self.ping_due.is_some() => false,
+            // Nor may silence withhold the packet that ends the handshake.
+            State::Silent if self.arrivals.largest == 0 && self.acks_due > 0 => false,
             State::Closing(goodbye) if goodbye.send_at <= now => {
                 goodbye.left -= 1;
                 goodbye.send_at = now + GOODBYE_INTERVAL;

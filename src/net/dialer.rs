@@ -15,6 +15,8 @@ use crate::time::{Time, earliest, ms};
 
 /// Keeps a server that closes every connection at once from being dialled in a tight loop.
 const REDIAL_WAIT: Duration = ms(150);
+/// Lets a few probes of a silent connection go first, since it may only have been a blip.
+const OTHER_ADDRESS_WAIT: Duration = ms(1500);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DialerEvent {
@@ -42,6 +44,8 @@ pub struct Dialer {
     attempt: Option<Attempt>,
     /// When the server last showed a sign of life, unless it has since been reported silent.
     heard_at: Option<Time>,
+    /// How many steps of a handshake have counted as such signs. One that keeps starting again is none.
+    steps: u8,
     stopped: bool,
     outgoing: VecDeque<(SocketAddr, Packet)>,
     events: VecDeque<DialerEvent>,
@@ -65,6 +69,7 @@ impl Dialer {
             addresses,
             current: None,
             heard_at: Some(now),
+            steps: 0,
             stopped: false,
             outgoing: VecDeque::new(),
             events: VecDeque::new(),
@@ -163,7 +168,8 @@ impl Dialer {
             Body::Unknown => self.dial(now + REDIAL_WAIT),
             _ => {}
         }
-        if progress && self.heard_at.is_some() {
+        if progress && self.heard_at.is_some() && self.steps < 2 {
+            self.steps += 1;
             self.heard_at = Some(now);
         }
     }
@@ -178,14 +184,19 @@ impl Dialer {
         let Some(attempt) = self.attempt.take() else { return };
         let address = attempt.address.or(self.addresses.first().copied());
         self.current = attempt.into_connection().zip(address);
-        self.hear(now);
         self.events.push_back(DialerEvent::Connected);
+        self.hear(now);
         self.relay(now, events);
     }
 
     pub fn handle_timeout(&mut self, now: Time) {
         if !self.stopped && self.heard_at.take_if(|at| now >= *at + SILENCE).is_some() {
             self.events.push_back(DialerEvent::Connection(Event::Silent));
+            // This host may have moved to a network that reaches only another of the addresses.
+            let has_others = self.addresses.iter().filter(|to| !to.ip().is_loopback()).count() > 1;
+            if has_others && self.attempt.is_none() {
+                self.dial(now + OTHER_ADDRESS_WAIT);
+            }
         }
         let mut events = Vec::new();
         if let Some((connection, _)) = &mut self.current {
@@ -247,6 +258,7 @@ impl Dialer {
     }
 
     fn hear(&mut self, now: Time) {
+        self.steps = 0;
         if self.heard_at.replace(now).is_none() {
             self.events.push_back(DialerEvent::Connection(Event::Heard));
         }

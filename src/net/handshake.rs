@@ -1,15 +1,11 @@
 //! Each side's part in the handshake, up to the point where a [`Connection`] takes over.
 
-use std::{
-    collections::HashMap,
-    net::{IpAddr, SocketAddr},
-    time::Duration,
-};
+use std::{collections::HashMap, net::SocketAddr, time::Duration};
 
 use rand::RngExt;
 
 use super::{
-    Path, PublicKey, Rng, SecretKey, Tally,
+    Path, PublicKey, Rations, Rng, SecretKey, Strain, Tally,
     connection::Connection,
     cookie::{Claim, CookieJar},
     noise::{Exchange, Side},
@@ -25,6 +21,10 @@ const BUSY_WAIT: Duration = ms(400);
 const STALLED: Duration = secs(4);
 /// A server forgets an unfinished handshake after this long.
 const FORGET: Duration = secs(5);
+/// A false `Finish` costs a key exchange, so a handshake ends after this many.
+const MAX_FALSE_FINISHES: u8 = 3;
+/// Under strain, one address may begin a key exchange this often, with this burst.
+const STRAINED_RATION: (Duration, u32) = (ms(10), 200);
 const MAX_UNDER_WAY: usize = 4096;
 const MAX_UNDER_WAY_PER_ORIGIN: usize = 256;
 
@@ -121,6 +121,7 @@ pub(super) struct Reception {
     cookies: CookieJar,
     under_way: HashMap<u64, UnderWay>,
     per_origin: Tally,
+    rations: Rations,
     timers: Timers<u64>,
 }
 
@@ -129,7 +130,7 @@ struct UnderWay {
     ephemeral: [u8; 32],
     welcome: [u8; 96],
     path: Path,
-    origin: IpAddr,
+    false_finishes: u8,
     armed: Option<Time>,
 }
 
@@ -140,17 +141,18 @@ impl Reception {
             cookies: CookieJar::new(rng),
             under_way: HashMap::new(),
             per_origin: Tally::default(),
+            rations: Rations::default(),
             timers: Timers::default(),
         }
     }
 
-    /// The answer to a `Hello`. No key exchange begins unless there is `room`.
+    /// The answer to a `Hello`. Whether a key exchange begins depends on `strain`.
     pub(super) fn handle_hello(
         &mut self,
         now: Time,
         path: Path,
         (claim, cookie): (Claim, Cookie),
-        room: bool,
+        strain: Strain,
         rng: &mut Rng,
     ) -> Option<Body> {
         if !self.cookies.accepts(now, &claim, &cookie) {
@@ -163,7 +165,13 @@ impl Reception {
         }
         let origin = path.origin();
         let from_origin = self.per_origin.get(origin);
-        if !room || self.len() >= MAX_UNDER_WAY || from_origin >= MAX_UNDER_WAY_PER_ORIGIN {
+        let room = self.len() < MAX_UNDER_WAY && from_origin < MAX_UNDER_WAY_PER_ORIGIN;
+        let affordable = match strain {
+            Strain::Light => true,
+            Strain::Heavy => self.rations.take(now, origin, STRAINED_RATION),
+            Strain::Overloaded => false,
+        };
+        if !(room && affordable) {
             return Some(Body::Busy);
         }
         let mut exchange =
@@ -172,7 +180,8 @@ impl Reception {
         let welcome = exchange.write()?;
         let mut armed = None;
         self.timers.arm(id, &mut armed, Some(now + FORGET));
-        self.under_way.insert(id, UnderWay { exchange, ephemeral, welcome, path, origin, armed });
+        self.under_way
+            .insert(id, UnderWay { exchange, ephemeral, welcome, path, false_finishes: 0, armed });
         self.per_origin.add(origin);
         Some(Body::Welcome(welcome))
     }
@@ -184,7 +193,14 @@ impl Reception {
         id: u64,
         finish: &[u8],
     ) -> Option<(Connection, Path, PublicKey)> {
-        self.under_way.get_mut(&id)?.exchange.read(finish)?;
+        let under_way = self.under_way.get_mut(&id)?;
+        if under_way.exchange.read(finish).is_none() {
+            under_way.false_finishes += 1;
+            if under_way.false_finishes == MAX_FALSE_FINISHES {
+                self.remove(id);
+            }
+            return None;
+        }
         let mut done = self.remove(id)?;
         let connection = Connection::new(now, Side::Server, id, done.exchange.keys());
         Some((connection, done.path, done.exchange.peer_key()?))
@@ -211,7 +227,7 @@ impl Reception {
     fn remove(&mut self, id: u64) -> Option<UnderWay> {
         let removed = self.under_way.remove(&id)?;
         self.timers.cancel(id, removed.armed);
-        self.per_origin.remove(removed.origin);
+        self.per_origin.remove(removed.path.origin());
         Some(removed)
     }
 }

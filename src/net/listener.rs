@@ -7,7 +7,7 @@ use rand::RngExt;
 use slab::Slab;
 
 use super::{
-    Counters, Event, Path, PublicKey, Rng, SecretKey,
+    Counters, Event, Path, PublicKey, Rng, SecretKey, Strain,
     connection::{Accepted, Connection},
     cookie::Claim,
     frame::Frame,
@@ -58,7 +58,7 @@ pub struct Listener {
     events: VecDeque<(Peer, ListenerEvent)>,
     notices: Budget<10_000, 1000>,
     max_connections: usize,
-    busy: bool,
+    strain: Strain,
     shutting_down: bool,
     counters: Counters,
 }
@@ -77,7 +77,7 @@ impl Listener {
             events: VecDeque::new(),
             notices: Budget::default(),
             max_connections,
-            busy: false,
+            strain: Strain::Light,
             shutting_down: false,
             counters: Counters::default(),
         }
@@ -92,9 +92,8 @@ impl Listener {
         self.slots.len() + self.reception.len()
     }
 
-    /// While busy, newcomers are turned away before they cost a key exchange.
-    pub fn set_busy(&mut self, busy: bool) {
-        self.busy = busy;
+    pub fn set_strain(&mut self, strain: Strain) {
+        self.strain = strain;
     }
 
     /// Queues a message. One for a connection that has closed is dropped.
@@ -146,8 +145,9 @@ impl Listener {
             }
             (Body::Hello { version: VERSION, ephemeral, cookie }, None) => {
                 let claim = Claim { address: path.remote, id, ephemeral };
-                let room = !self.busy && self.occupancy() < self.max_connections;
-                self.reception.handle_hello(now, path, (claim, cookie), room, &mut self.rng)?
+                let full = self.occupancy() >= self.max_connections;
+                let strain = if full { Strain::Overloaded } else { self.strain };
+                self.reception.handle_hello(now, path, (claim, cookie), strain, &mut self.rng)?
             }
             (Body::Hello { .. }, None) => Body::WrongVersion { oldest: VERSION, newest: VERSION },
             (Body::Finish(message), None) if self.reception.knows(id) => {
@@ -258,7 +258,7 @@ impl Listener {
 
 impl Slot {
     /// Messages keep to the old address until the new one has echoed a challenge, so that nobody can
-    /// aim them at a third party, or divert them by racing a copied packet.
+    /// aim them at a third party, and one copied packet raced from elsewhere diverts nothing.
     fn follow(&mut self, path: Path, accepted: &Accepted, rng: &mut Rng) {
         match self.moving.as_mut().filter(|moving| moving.path == path) {
             Some(moving) if accepted.response == Some(moving.token) => {

@@ -16,11 +16,11 @@ mod keys;
 pub mod link;
 mod listener;
 mod noise;
+mod origins;
 mod outbox;
 pub mod packet;
 mod round_trip;
 mod schedule;
-mod tally;
 
 use std::{
     net::{IpAddr, Ipv6Addr, SocketAddr},
@@ -32,7 +32,7 @@ use bytes::Bytes;
 pub use dialer::{Dialer, DialerEvent, Refusal};
 pub use keys::{PublicKey, SecretKey};
 pub use listener::{Listener, ListenerEvent, Peer};
-pub use tally::Tally;
+pub use origins::{Rations, Tally};
 
 use crate::time::secs;
 
@@ -88,6 +88,16 @@ impl Path {
             ip => ip,
         }
     }
+}
+
+/// How hard a server is working, which decides who may cost it a key exchange.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strain {
+    Light,
+    /// Each address is rationed, so that no single one can overload it.
+    Heavy,
+    /// Newcomers are turned away, so that games in progress keep the processor.
+    Overloaded,
 }
 
 /// How a connection is doing, for display.

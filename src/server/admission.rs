@@ -11,9 +11,9 @@ use super::{
     roster::{Place, PlayerId, Presence, Session},
 };
 use crate::{
-    net::{Event, Path, Peer, PublicKey, Tally},
+    net::{Event, Path, Peer, PublicKey, Rations, Tally},
     protocol::{Abort, DecodeError, Farewell, Message, Name, SignIn, ToClient, ToServer},
-    time::{Time, Timers, secs},
+    time::{Budget, Time, Timers, secs},
 };
 
 const SIGN_IN_TIME: Duration = secs(10);
@@ -25,6 +25,8 @@ pub(super) struct Guests {
     guests: HashMap<Peer, Guest>,
     origins: Tally,
     timers: Timers<Peer>,
+    new_names: Rations,
+    log_lines: Budget<10, 100>,
 }
 
 struct Guest {
@@ -81,7 +83,10 @@ impl Server {
         let SignIn { process, attempt, .. } = request;
         let session = Session { peer, key, origin, process, attempt };
         if let Err(farewell) = self.sign_in(now, session, &request) {
-            info!("refused {:?} from {origin}: {}", request.name, farewell.word());
+            if self.guests.log_lines.take(now) {
+                let name = &request.name[..request.name.floor_char_boundary(Name::MAX_BYTES)];
+                info!("refused {name:?} from {origin}: {}", farewell.word());
+            }
             self.turn_away(now, peer, farewell);
         }
     }
@@ -103,7 +108,7 @@ impl Server {
                 player
             }
             None => {
-                self.check_room_for(&name, session.origin)?;
+                self.check_room_for(now, &name, session.origin)?;
                 let pool = self.join_pool(request, None)?;
                 self.roster.add(name, session, pool)
             }
@@ -146,12 +151,19 @@ impl Server {
         if succeeds { Ok(()) } else { Err(Farewell::Replaced) }
     }
 
-    fn check_room_for(&self, name: &Name, origin: IpAddr) -> Result<(), Farewell> {
+    fn check_room_for(&mut self, now: Time, name: &Name, origin: IpAddr) -> Result<(), Farewell> {
+        let is_new = !self.ladder.knows(name);
+        // Names stay on the ladder for good, so one address may bring only so many new ones.
+        let new_names =
+            (secs(1), (10 * self.config.max_per_address).try_into().unwrap_or(u32::MAX));
         if self.tournament.as_ref().is_some_and(|tournament| !tournament.is_open()) {
             Err(Farewell::SignupClosed)
-        } else if self.roster.len() >= self.config.max_players || !self.ladder.has_room_for(name) {
+        } else if self.roster.len() >= self.config.max_players || (is_new && self.ladder.is_full())
+        {
             Err(Farewell::ServerFull)
-        } else if self.roster.origins.get(origin) >= self.config.max_per_address {
+        } else if self.roster.origins.get(origin) >= self.config.max_per_address
+            || (is_new && !self.guests.new_names.take(now, origin, new_names))
+        {
             Err(Farewell::AddressFull)
         } else {
             Ok(())

@@ -82,8 +82,12 @@ impl Ladder {
         self.entry(name.folded())?.row.owner
     }
 
-    pub fn has_room_for(&self, name: &Name) -> bool {
-        self.entries.len() < MAX_NAMES || self.accounts.contains_key(name.folded())
+    pub fn knows(&self, name: &Name) -> bool {
+        self.accounts.contains_key(name.folded())
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.entries.len() >= MAX_NAMES
     }
 
     /// Points and rank.

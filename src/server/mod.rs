@@ -40,7 +40,7 @@ use self::{
     tournament::{Report, Tournament},
 };
 use crate::{
-    net::{self, Listener, ListenerEvent, Path, Peer, Rng, SecretKey},
+    net::{self, Listener, ListenerEvent, Path, Peer, Rng, SecretKey, Strain},
     protocol::{Farewell, Message, ToClient},
     time::{Time, Timers, earliest, secs},
 };
@@ -156,9 +156,8 @@ impl Server {
         self.settle(now);
     }
 
-    /// While busy, newcomers are turned away so that games in progress keep the processor.
-    pub fn set_busy(&mut self, busy: bool) {
-        self.listener.set_busy(busy);
+    pub fn set_strain(&mut self, strain: Strain) {
+        self.listener.set_strain(strain);
     }
 
     /// Tells every client at once. Games in progress have no result.

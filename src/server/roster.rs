@@ -91,10 +91,11 @@ impl Roster {
 
     /// Hands a player to a new client. Whatever the old connection does from now on is ignored.
     pub(super) fn replace_session(&mut self, id: PlayerId, session: Session) {
-        let old = std::mem::replace(&mut self[id].session, session);
-        self.forget(old);
+        let old = self[id].session;
+        // Still counted where they were admitted, or moving names about would lift the limit.
+        self[id].session = Session { origin: old.origin, ..session };
+        self.peers.remove(&old.peer);
         self.peers.insert(session.peer, id);
-        self.origins.add(session.origin);
     }
 
     pub(super) fn disconnect(&mut self, id: PlayerId) {
@@ -106,13 +107,9 @@ impl Roster {
     pub(super) fn remove(&mut self, id: PlayerId) -> Player {
         let player = self.players.remove(id as usize);
         self.names.remove(player.name.folded());
-        self.forget(player.session);
+        self.peers.remove(&player.session.peer);
+        self.origins.remove(player.session.origin);
         player
-    }
-
-    fn forget(&mut self, session: Session) {
-        self.peers.remove(&session.peer);
-        self.origins.remove(session.origin);
     }
 
     pub(super) fn by_name(&self, folded: &str) -> Option<PlayerId> {

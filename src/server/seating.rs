@@ -242,6 +242,7 @@ impl Server {
                 let players = names.iter().map(|name| self.roster.by_name(name.folded()));
                 let players: Option<Vec<_>> = players.collect();
                 let players = players.expect("an entrant is removed before it is forgotten");
+                players.iter().for_each(|&player| self.stand_up(now, player));
                 self.open_table(now, &players, game, Some(fixture));
             }
             tournament::Event::Over(report) => {

@@ -107,6 +107,12 @@ fn play(
             if let Some(flight) = flight {
                 let _ = flight.await;
             }
+            if let Some(printed) = printer {
+                tokio::select! {
+                    _ = printed => {}
+                    () = cli::stop_signal() => {}
+                }
+            }
             exit
         })
     });
@@ -114,9 +120,5 @@ fn play(
         // If the client has ended already, its own exit is the one to report.
         let _ = intents.blocking_send(Intent::Fail(why));
     }
-    let exit = network.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
-    if let Some(printer) = printer {
-        printer.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
-    }
-    exit
+    network.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
 }

@@ -36,6 +36,7 @@ impl Script {
                 self.signed_in = true;
                 self.strict |= tournament;
             }
+            Event::SignedOut => self.signed_in = false,
             Event::Unavailable => self.unavailable = true,
             Event::Available => self.unavailable = false,
             Event::Go(go) => {

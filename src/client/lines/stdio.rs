@@ -3,10 +3,10 @@
 
 use std::{
     io::{self, Read, Write},
-    thread::{self, JoinHandle},
+    thread,
 };
 
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 
 use super::{Command, LineError, Script, Splitter};
 use crate::{
@@ -17,9 +17,11 @@ use crate::{
     protocol::Farewell,
 };
 
-/// Prints every event. Join the thread before exiting.
-pub fn print(mut events: Events, intents: Intents) -> JoinHandle<()> {
+/// Prints every event. The result resolves once the last is out.
+pub fn print(mut events: Events, intents: Intents) -> oneshot::Receiver<()> {
+    let (done, printed) = oneshot::channel();
     thread::spawn(move || {
+        let _done = done;
         while let Some(event) = events.blocking_recv() {
             let Some(line) = event.line() else { continue };
             if let Err(error) = io::stdout().write_all(line.as_bytes()) {
@@ -28,7 +30,8 @@ pub fn print(mut events: Events, intents: Intents) -> JoinHandle<()> {
                 return drop(intents.blocking_send(Intent::Fail(why)));
             }
         }
-    })
+    });
+    printed
 }
 
 /// Obeys stdin until it or the client ends. Its end ends the client too if `ends_with_input`.

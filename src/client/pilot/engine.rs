@@ -94,7 +94,7 @@ impl<'a> Setup<'a> {
     /// A new process that has been sent `START`, and has yet to answer.
     async fn launch(self) -> Result<Child, String> {
         // A bare name means the file here if there is one, as it does for any other path.
-        let program = self.path.canonicalize().unwrap_or_else(|_| self.path.into());
+        let program = Path::new(if self.path.exists() { "." } else { "" }).join(self.path);
         let mut child =
             Child::spawn(&self.path.to_string_lossy(), &mut Command::new(program), self.quiet)?;
         child.write(&format!("START {}\r\n", self.variant.size())).await?;

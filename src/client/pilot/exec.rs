@@ -50,7 +50,8 @@ pub(super) async fn play(
                 finished = command == Command::Quit;
                 script.handle_command(Ok(command));
             }
-            () = clock.sleep_until(answer_by) => return Err(child.silent().into()),
+            // While a command is held, the answer may be waiting behind it.
+            () = clock.sleep_until(answer_by), if script.wants_command() => return Err(child.silent().into()),
         }
         if let Some(intent) = script.poll_intent() {
             // If the client has ended, so have its events.

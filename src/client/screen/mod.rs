@@ -32,7 +32,7 @@ impl Screen {
                 self.close_at = Some(Time::ZERO);
             }
             // This fails only once the client has ended.
-            let _ = self.remote.intents.blocking_send(intent);
+            let _ = self.remote.intents.send(intent);
         }
     }
 

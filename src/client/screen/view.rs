@@ -118,6 +118,7 @@ impl View {
             }),
             note: model.note.clone().filter(|&(_, until)| now < until).map(|(text, _)| text),
             hint: match table {
+                Some(table) if table.mover.is_none() || model.unavailable_until.is_some() => "",
                 Some(_) if controls.watching => "A bot plays this seat. Type to chat.",
                 Some(_) => "Click a cell, or use the arrow keys and Enter. Type to chat.",
                 None => "",
@@ -290,9 +291,10 @@ fn dialog_text(model: &Model, controls: &Controls) -> Option<(String, String)> {
         Ending::Other(_) => "",
     };
     let points = table.change.map_or_else(String::new, |change| format!(" {change:+} points."));
+    let summary = format!("{outcome}{why}.{points}");
     let left = names(table, |seat| seat.departure == Some(Departure::Gone));
     let text = match (news, left, names(table, |seat| seat.wants_rematch)) {
-        (Some(news), ..) => news.into(),
+        (Some(news), ..) => return Some((news.into(), summary)),
         _ if model.round.is_some() => "Waiting for the other tables.".into(),
         (_, Some(left), _) => format!("{left} left the table."),
         _ if table.seat(table.you).wants_rematch => {
@@ -304,5 +306,5 @@ fn dialog_text(model: &Model, controls: &Controls) -> Option<(String, String)> {
         (_, _, Some(offered)) => format!("Rematch offered by {offered}."),
         _ => String::new(),
     };
-    Some((format!("{outcome}{why}.{points}"), text))
+    Some((summary, text))
 }

@@ -42,15 +42,10 @@ pub(super) fn paint(canvas: &mut Canvas, area: Area, view: &View, hover: Option<
     }
     // Among many small cells a shade alone is too easy to miss.
     if let Some(last) = view.last.filter(|_| size > 9) {
-        canvas.outline(area.cell(size, last), radius, 1.5, theme::INK);
+        canvas.outline(area.cell(size, last).inset(-0.5, -0.5), radius, 1.0, theme::INK);
     }
     if let Some(cursor) = view.cursor {
-        canvas.outline(
-            area.cell(size, cursor).inset(margin / 2.0, margin / 2.0),
-            radius,
-            2.0,
-            theme::ACCENT,
-        );
+        canvas.outline(area.cell(size, cursor).inset(-2.0, -2.0), radius, 2.0, theme::ACCENT);
     }
 }
 

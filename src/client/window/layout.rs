@@ -94,7 +94,7 @@ impl Layout {
         Self {
             scale,
             header: main.cut_top(52.0, 10.0),
-            footer: main.cut_bottom(92.0, 12.0),
+            footer: main.cut_bottom(100.0, 12.0),
             board: main.square(),
             toolbar: side.cut_top(32.0, 10.0),
             status: side.cut_bottom(16.0, 8.0),

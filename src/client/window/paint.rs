@@ -149,9 +149,9 @@ impl Frame<'_> {
 
     fn dialog(&mut self, area: Area, dialog: &Dialog) {
         self.card(area);
-        let mut area = area.inset(12.0, 8.0);
+        let mut area = area.inset(12.0, 10.0);
         if !dialog.buttons.is_empty() {
-            let row = area.cut_bottom(32.0, 4.0);
+            let row = area.cut_bottom(32.0, 8.0);
             self.buttons(row, &dialog.buttons);
         }
         let (text, colour) =

@@ -4,38 +4,29 @@ use std::time::Duration;
 
 use tracing::{info, warn};
 
-use crate::time::{Time, ms};
+use crate::{
+    net::Strain,
+    time::{Time, ms},
+};
 
 const PERIOD: Duration = ms(100);
 /// Newcomers are turned away above this share of the time, which leaves room for bursts.
 const OVERLOADED: f64 = 0.85;
 const RELIEVED: f64 = 0.75;
+const STRAINED: f64 = 0.6;
 /// Datagrams a second above which batching them pays.
-const HEAVY_RATE: f64 = 4000.0;
+const BATCHING_RATE: f64 = 4000.0;
 /// A crowd that arrives together fills a moment with handshakes, which is not worth a warning.
 const WARN_AFTER_PERIODS: u32 = 20;
 
+#[derive(Default)]
 pub(super) struct Load {
     since: Time,
     working: Duration,
     received: u32,
     share: f64,
-    heavy: bool,
+    batching: bool,
     overloaded_periods: u32,
-}
-
-impl Default for Load {
-    fn default() -> Self {
-        let working = Duration::ZERO;
-        Self {
-            since: Time::ZERO,
-            working,
-            received: 0,
-            share: 0.0,
-            heavy: false,
-            overloaded_periods: 0,
-        }
-    }
 }
 
 impl Load {
@@ -48,7 +39,7 @@ impl Load {
             return false;
         }
         self.share += (self.working.div_duration_f64(elapsed) - self.share) / 4.0;
-        self.heavy = f64::from(self.received) / elapsed.as_secs_f64() > HEAVY_RATE;
+        self.batching = f64::from(self.received) / elapsed.as_secs_f64() > BATCHING_RATE;
         (self.since, self.working, self.received) = (end, Duration::ZERO, 0);
         if self.share > if self.is_overloaded() { RELIEVED } else { OVERLOADED } {
             self.overloaded_periods = self.overloaded_periods.saturating_add(1);
@@ -65,11 +56,19 @@ impl Load {
         self.share
     }
 
-    pub(super) fn is_overloaded(&self) -> bool {
+    pub(super) fn strain(&self) -> Strain {
+        match self.share {
+            _ if self.is_overloaded() => Strain::Overloaded,
+            STRAINED.. => Strain::Heavy,
+            _ => Strain::Light,
+        }
+    }
+
+    fn is_overloaded(&self) -> bool {
         self.overloaded_periods > 0
     }
 
-    pub(super) fn is_heavy(&self) -> bool {
-        self.heavy
+    pub(super) fn wants_batching(&self) -> bool {
+        self.batching
     }
 }

@@ -66,11 +66,11 @@ pub async fn run(
             break;
         }
         if load.record(woke, real.now(), received) {
-            server.set_busy(load.is_overloaded());
+            server.set_strain(load.strain());
             metrics::publish(&server.stats(now), load.share());
         }
         let due = server.poll_timeout().map_or(Duration::MAX, |deadline| deadline - clock.now());
-        let napping = load.is_heavy() && nap();
+        let napping = load.wants_batching() && nap();
         tokio::select! {
             biased;
             () = &mut stop, if !stopping => {

@@ -13,7 +13,7 @@ use super::{Abandon, Config};
 use crate::{
     game::{Cell, Game, Mark, Move, Outcome, Rule, bot},
     protocol::{CHAT_LINES, ChatText, Departure, Ending, GameId, Refusal, ToClient},
-    time::{Time, secs},
+    time::{Time, ms, secs},
 };
 
 /// Longer than the silence limit, so that a crash late in a turn pauses the game instead of costing
@@ -23,6 +23,8 @@ const BACKSTOP: Duration = secs(3);
 const RESUME_TIME: Duration = secs(5);
 /// One player's absences may total this many rejoin times.
 const ABSENCES: u32 = 3;
+/// What the briefest absence counts as, which bounds their number.
+const LEAST_ABSENCE: Duration = ms(250);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Terms {
@@ -45,6 +47,10 @@ impl From<&Config> for Terms {
 }
 
 impl Terms {
+    fn resume_time(self) -> Duration {
+        self.turn_time.unwrap_or_default().min(RESUME_TIME)
+    }
+
     /// How long this seat's next absence may last.
     fn allowance(self, seat: &Seat) -> Duration {
         let total = if self.strict { Duration::ZERO } else { self.rejoin_time * ABSENCES };
@@ -217,6 +223,9 @@ impl Table {
         }
         let wait = self.terms.allowance(seat);
         seat.absence = Some((now, now + wait));
+        if wait.is_zero() {
+            return self.expire(now, mark, out);
+        }
         if let Phase::Playing { deadline } = self.phase {
             self.phase = Phase::Paused { clock_left: deadline.map(|deadline| deadline - now) };
         }
@@ -227,7 +236,17 @@ impl Table {
     pub(super) fn handle_return(&mut self, now: Time, mark: Mark, out: &mut Vec<Output>) {
         let seat = &mut self.seats[mark.index()];
         let Some((since, _)) = seat.absence.take() else { return };
-        seat.absent_for += now - since;
+        // Time that a pause gives back to the clock counts too, or brief absences could stall a game.
+        let gained = match self.phase {
+            Phase::Paused { clock_left: Some(Duration::ZERO) } => {
+                self.terms.resume_time() + BACKSTOP
+            }
+            Phase::Paused { clock_left: Some(left) } => {
+                self.terms.resume_time().saturating_sub(left)
+            }
+            _ => Duration::ZERO,
+        };
+        seat.absent_for += (now - since).max(gained).max(LEAST_ABSENCE);
         out.push(Output::Tell(ToClient::Resumed {
             mark,
             rejoin_ms: snapshot::millis(self.terms.allowance(seat)),
@@ -317,7 +336,7 @@ impl Table {
         if let Phase::Paused { clock_left } = self.phase
             && self.absent().count() == 0
         {
-            let least = self.terms.turn_time.unwrap_or_default().min(RESUME_TIME);
+            let least = self.terms.resume_time();
             self.phase = Phase::Playing { deadline: clock_left.map(|left| now + left.max(least)) };
             out.push(Output::Tell(self.state(now, None)));
         }
