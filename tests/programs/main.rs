@@ -1,0 +1,10 @@
+//! The real programs, on loopback. Each test waits for events, and none depends on being quick.
+#![cfg(unix)]
+#![expect(clippy::disallowed_methods, reason = "these tests are about real sockets and processes")]
+
+mod bots;
+mod hosting;
+mod play;
+mod process;
+mod sockets;
+mod usage;

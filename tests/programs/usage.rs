@@ -1,0 +1,61 @@
+//! Mistakes get one sentence and the right exit status.
+
+use crate::process::{BOTS, CLIENT, Process, SERVER, Server};
+
+#[test]
+fn wrong_usage_exits_2_with_one_line() {
+    for (program, arguments, cause) in [
+        (CLIENT, "", "<NAME>"),
+        (CLIENT, "'al ice'", "no spaces"),
+        (CLIENT, "abcdefghijklmnopqrstu", "1 to 20 characters"),
+        (CLIENT, "alice 127.0.0.1 99999", "a port is a number"),
+        (CLIENT, "alice 300.1.1.1", "not an address"),
+        (CLIENT, "alice 0", "port 0"),
+        (CLIENT, "alice --win 4", "nobody could win"),
+        (CLIENT, "alice --players 5", "nobody could win"),
+        (CLIENT, "alice --size 33", "3 to 32"),
+        (CLIENT, "alice --link lag=5", "loss=20"),
+        (CLIENT, "alice --server-key abc", "64 hex digits"),
+        (CLIENT, "alice --exec '\"open'", "quotes"),
+        (SERVER, "0 --turn-time soon", "like 20s"),
+        (SERVER, "0 --size 5", "--tournament"),
+        (SERVER, "0 --tournament --format round-robin --players 3", "two at a table"),
+        (BOTS, "0", "1..=10000"),
+    ] {
+        let mut process = Process::start(program, arguments);
+        process.fails(2, cause);
+        assert!(
+            process.out.seen.is_empty() && process.err.seen.len() == 1,
+            "{:?}",
+            process.err.seen
+        );
+    }
+}
+
+#[test]
+fn other_failures_exit_1() {
+    let server = Server::start("");
+    Process::start(SERVER, &format!("127.0.0.1 {} --ephemeral", server.port)).fails(1, "is in use");
+    Process::start(SERVER, "203.0.113.77 0").fails(1, "not an address of this machine");
+    Process::start(SERVER, "127.0.0.1 0 --data-dir /dev/null/ladder").fails(1, "--data-dir");
+    server.client("alice --ui terminal").fails(1, "--ui lines");
+}
+
+#[test]
+fn each_program_has_help_with_examples_and_a_version() {
+    for program in [SERVER, CLIENT, BOTS] {
+        Process::start(program, "--help").expect("Examples:");
+        assert!(
+            Process::start(program, "--version")
+                .expect("noughts-")
+                .ends_with(env!("CARGO_PKG_VERSION"))
+        );
+    }
+}
+
+#[test]
+fn trace_logs_packets_and_messages_to_stderr() {
+    let server = Server::start("");
+    let mut client = server.client("alice --trace");
+    ["Hello", "SignIn", "Report", "Waiting"].into_iter().for_each(|text| drop(client.logged(text)));
+}

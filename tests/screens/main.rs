@@ -1,0 +1,9 @@
+//! Every state of the window and the terminal UI, with no display. `PICTURES=folder` saves the
+//! window's as PPM files.
+
+mod controls;
+mod states;
+#[cfg(feature = "terminal")]
+mod terminal;
+#[cfg(feature = "window")]
+mod window;

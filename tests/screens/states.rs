@@ -1,0 +1,210 @@
+//! One model for each thing that a person can see.
+
+use noughts::{
+    client::{
+        Config, Model,
+        model::{Countdown, Leader, Seat, Table},
+        screen::{Action, Controls, Input, View},
+    },
+    game::{Cell, Game, Mark, Rule, Variant, bot},
+    net::{Quality, SecretKey},
+    protocol::{Departure, Ending, GameId, Verdict},
+    time::{Time, ms, secs},
+};
+
+pub const NOW: Time = Time::ZERO;
+
+pub fn waiting() -> Model {
+    Model::new(&Config::new("alice".parse().unwrap(), SecretKey([0; 32]), Vec::new()))
+}
+
+/// Alice is X, after these moves.
+pub fn seated(variant: Variant, names: &[&str], moves: &[(u8, u8)]) -> Model {
+    let mut game = Game::new(variant);
+    moves
+        .iter()
+        .for_each(|&(row, col)| game.play(game.mover().unwrap(), Cell::new(row, col)).unwrap());
+    let seat =
+        |(name, rank): (&&str, u32)| Seat { name: name.to_string(), rank, ..Seat::default() };
+    let table = Table {
+        id: GameId(1),
+        you: Mark::X,
+        seats: names.iter().zip(50..).map(seat).collect(),
+        mover: game.mover(),
+        clock: Some(Countdown::Until(NOW + secs(20))),
+        game,
+        pending: None,
+        chat: [(Mark::X, "hello".into()), (Mark::O, "good luck!".into())].into(),
+        result: None,
+        change: None,
+        auto_move: true,
+        rejoin_time: secs(30),
+    };
+    let quality = Some(Quality { round_trip: ms(42), loss: 0.03 });
+    let mut model = waiting();
+    (model.table, model.rating, model.quality) = (Some(table), Some((12, 50)), quality);
+    model
+}
+
+pub fn playing() -> Model {
+    seated(Variant::CLASSIC, &["alice", "bob"], &[(0, 0), (1, 0), (1, 1), (2, 1)])
+}
+
+pub fn won() -> Model {
+    let model =
+        seated(Variant::CLASSIC, &["alice", "bob"], &[(0, 0), (1, 0), (1, 1), (2, 1), (2, 2)]);
+    with_table(model, |table| {
+        (table.result, table.change) = (Some((Some(Mark::X), Ending::Line)), Some(5))
+    })
+}
+
+pub fn crowded() -> Model {
+    let names = [
+        "Maximiliana-Theodora",
+        "WWWWWWWWWWWWWWWWWWWW",
+        "مُحَمَّد_الخوارزمي",
+        "山田太郎の長い名前です",
+        "Αλέξανδρος_ο_Μέγας",
+        "Владислав_Сергеевич",
+        "สมชาย",
+        "O’Brien👍",
+    ];
+    with_table(seated(Variant::new(32, 8, Rule::AtLeast(5)).unwrap(), &names, &[]), |table| {
+        for roll in 0..200 {
+            table
+                .game
+                .play(
+                    table.game.mover().unwrap(),
+                    bot::random(&table.game, roll * roll * 7919).unwrap(),
+                )
+                .unwrap();
+        }
+        let texts = [
+            "twenty characters!!!",
+            "привет",
+            "مرحبا بالجميع",
+            "こんにちは",
+            "γεια σας",
+            "שלום",
+            "สวัสดี",
+            "gg 🎉",
+        ];
+        table.chat.extend(Mark::all().zip(texts.map(String::from)));
+    })
+}
+
+pub fn with_table(mut model: Model, change: impl FnOnce(&mut Table)) -> Model {
+    change(model.table.as_mut().unwrap());
+    model
+}
+
+fn with(mut model: Model, change: impl FnOnce(&mut Model)) -> Model {
+    change(&mut model);
+    model
+}
+
+pub fn view(model: &Model, inputs: &[Input]) -> View {
+    let mut controls = Controls::default();
+    inputs.iter().for_each(|input| drop(controls.handle(model, input.clone())));
+    View::new(NOW, model, &controls)
+}
+
+pub fn all() -> Vec<(&'static str, View)> {
+    let three = || {
+        seated(
+            Variant::new(4, 3, Rule::Line).unwrap(),
+            &["alice", "bob", "carol"],
+            &[(0, 0), (1, 2), (3, 1)],
+        )
+    };
+    let note = |text: &str| Some((text.into(), NOW + secs(1)));
+    let pause = |table: &mut Table| {
+        (table.mover, table.seats[1].absent_until) = (None, Some(NOW + secs(27)))
+    };
+    let draw = |table: &mut Table| {
+        (table.result, table.change, table.mover) = (Some((None, Ending::Absent)), Some(2), None);
+        table.seats[1].departure = Some(Departure::Gone);
+    };
+    let top = (1..=10).map(|rank| Leader {
+        rank,
+        points: 1100 - 100 * rank,
+        name: format!("player-{rank}"),
+    });
+    let taken = "The name alice belongs to another key; choose another name, copy the key file from where you used it (see --key), or ask the host to release it.";
+    vec![
+        ("finding", view(&waiting(), &[])),
+        (
+            "playing",
+            view(
+                &playing(),
+                &[Input::Arrow(0, 0), Input::Arrow(0, 1), Input::Text("typing".into())],
+            ),
+        ),
+        (
+            "pending",
+            view(&with_table(playing(), |table| table.pending = Some((Cell::new(2, 2), 4))), &[]),
+        ),
+        (
+            "refusal",
+            view(
+                &with(playing(), |model| model.note = note("That cell is taken.")),
+                &[Input::Text("far too long a message to send".into())],
+            ),
+        ),
+        (
+            "resigning",
+            view(&playing(), &[Input::Press(Action::Mute), Input::Press(Action::Resign)]),
+        ),
+        ("paused", view(&with_table(three(), pause), &[])),
+        (
+            "won",
+            view(
+                &with_table(won(), |table| table.seats[1].wants_rematch = true),
+                &[Input::Tab(true)],
+            ),
+        ),
+        ("drawn", view(&with_table(playing(), draw), &[])),
+        (
+            "top",
+            view(&with(won(), |model| model.top = top.collect()), &[Input::Press(Action::Top)]),
+        ),
+        (
+            "unavailable",
+            view(&with(playing(), |model| model.unavailable_until = Some(NOW + secs(5))), &[]),
+        ),
+        (
+            "turned-away",
+            view(&with(waiting(), |model| (model.refused, model.note) = (true, note(taken))), &[]),
+        ),
+        (
+            "tournament",
+            view(
+                &with(won(), |model| (model.round, model.verdict) = (Some(3), Some(Verdict::Won))),
+                &[],
+            ),
+        ),
+        ("crowded", view(&crowded(), &[Input::Arrow(0, 0)])),
+    ]
+}
+
+#[test]
+fn the_texts_are_exact() {
+    let all = all();
+    let state = |name| &all.iter().find(|(state, _)| *state == name).unwrap().1;
+    for (name, headline, countdown) in [
+        ("finding", "Finding Player", None),
+        ("playing", "Rank #50 alice's turn (X)", Some(20)),
+        ("paused", "Waiting for bob", Some(27)),
+        ("won", "Player alice wins!", None),
+        ("drawn", "Match Drawn", None),
+        ("unavailable", "Server unavailable", Some(5)),
+    ] {
+        assert_eq!((state(name).headline.as_str(), state(name).countdown), (headline, countdown));
+    }
+    assert_eq!(state("playing").chat[0].1, "Rank #50 alice: hello");
+    assert_eq!(
+        [&state("playing").title, &state("won").title],
+        ["Your turn - Noughts - alice", "Noughts - alice"]
+    );
+    assert_eq!(state("resigning").chat.len(), 1, "muting hides the others");
+}

@@ -1,0 +1,228 @@
+//! Random players, variants, links and faults; then the network heals and everything must finish.
+//!
+//! `SEEDS=10000` runs that many, and `SEED=n` replays one and prints what each client saw.
+
+use std::{env, panic, thread, time::Duration};
+
+use noughts::{
+    client::{AfterGame, Intent},
+    game::{Cell, Rule, Variant},
+    net::{Rng, SecretKey, link::Profile},
+    protocol::Farewell,
+    server::{Abandon, Config},
+    time::{ms, secs},
+};
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+
+use crate::world::{Brain, World};
+
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    *choices.choose(rng).unwrap()
+}
+
+fn random_profile(rng: &mut Rng) -> Profile {
+    Profile {
+        loss: pick(rng, &[0.0, 0.0, 0.02, 0.1, 0.3, 0.5]),
+        burst: pick(rng, &[0.0, 0.0, 0.1]),
+        outage: ms(pick(rng, &[40, 800])),
+        delay: ms(pick(rng, &[1, 20, 50, 300])),
+        jitter: ms(pick(rng, &[0, 5, 25, 200])),
+        duplicate: pick(rng, &[0.0, 0.2]),
+        damage: pick(rng, &[0.0, 0.05]),
+        rate: pick(rng, &[None, None, Some(4000.0)]),
+        queue: ms(250),
+    }
+}
+
+fn random_variant(rng: &mut Rng) -> Variant {
+    loop {
+        let rule = pick(rng, &[Rule::Line, Rule::Corners, Rule::AtLeast(3), Rule::Exactly(4)]);
+        let (size, players) = (pick(rng, &[3, 3, 4, 5, 7]), pick(rng, &[2, 2, 2, 3, 3, 4, 8]));
+        if let Ok(variant) = Variant::new(size, players, rule) {
+            return variant;
+        }
+    }
+}
+
+fn think(world: &mut World, node: usize) {
+    world.nodes[node].brain = Brain::Random(ms(pick(&mut world.rng, &[10, 500, 2000, 9000])));
+}
+
+fn launch(world: &mut World, name: &str, variants: &[Variant]) {
+    world.profile = random_profile(&mut world.rng);
+    let rng = &mut world.rng;
+    let (variant, room) =
+        (pick(rng, variants), pick(rng, &[None, None, None, None, Some("Den"), Some("dEN")]));
+    let after_game =
+        pick(rng, &[AfterGame::Ask, AfterGame::Follow, AfterGame::Find { games: None }]);
+    let (key, patience) = (if rng.random_bool(0.05) { 3 } else { 2 }, secs(pick(rng, &[5, 5, 90])));
+    let node = world.join_with(name, |config| {
+        (config.wish, config.room) = (variant.into(), room.map(|code| code.parse().unwrap()));
+        (config.after_game, config.identity, config.patience) =
+            (after_game, SecretKey([key; 32]), patience);
+    });
+    think(world, node);
+}
+
+fn disturb(world: &mut World, variants: &[Variant]) {
+    let alive: Vec<usize> =
+        (0..world.nodes.len()).filter(|&node| world.nodes[node].client.is_some()).collect();
+    let anyone = world.rng.random_range(0..world.nodes.len());
+    let node = alive.choose(&mut world.rng).copied().unwrap_or(anyone);
+    let span = ms(pick(&mut world.rng, &[300, 1900, 2500, 6000, 35_000]));
+    let (cell, coin) =
+        (Cell::new(world.rng.random_range(0..4), world.rng.random_range(0..4)), world.rng.random());
+    match world.rng.random_range(0..100) {
+        0..5 => world.crash(node),
+        5..20 => {
+            let same_address = world.nodes[anyone].client.is_none() && coin;
+            let new = world.relaunch(anyone);
+            think(world, new);
+            if same_address {
+                world.nodes[new].address = world.nodes[anyone].address;
+            }
+        }
+        20..24 => {
+            launch(world, &world.nodes[anyone].config.name.to_string().to_uppercase(), variants)
+        }
+        24..29 => world.cut(node, true),
+        29..31 if coin => world.nodes[node].up.cut = true,
+        29..31 => world.nodes[node].down.cut = true,
+        31..43 => (0..world.nodes.len()).for_each(|node| world.cut(node, false)),
+        43..49 => world.nodes[node].address = world.new_address(),
+        49..53 => world.sleep(node, span, coin),
+        53..55 => world.stalled_until = world.now + span.min(secs(6)),
+        55..56 if coin => world.host = None,
+        55..56 => world.host.iter_mut().for_each(|host| host.server.shut_down(host.now)),
+        56..58 => world.disk_full = coin,
+        58..60 => {
+            world.intend(node, Intent::Leave(if coin { Farewell::Quit } else { Farewell::Absent }))
+        }
+        60..63 => world.intend(node, Intent::Resign),
+        63..75 => alive.into_iter().for_each(|node| world.intend(node, Intent::Rematch)),
+        75..82 => world.intend(node, Intent::Find),
+        82..88 => world.intend(node, Intent::Chat("hello".into())),
+        88..90 => world.intend(node, Intent::Top),
+        90..95 => world.intend(node, Intent::Place(cell)),
+        _ => world.send_move(node, (cell.row, cell.col)),
+    }
+    if world.host.is_none() && world.rng.random_bool(0.4) {
+        world.start_server();
+    }
+}
+
+fn heal(world: &mut World) {
+    world.disk_full = false;
+    for node in &mut world.nodes {
+        (node.up.cut, node.up.profile) = (false, Profile::lossy(0.0));
+        (node.down.cut, node.down.profile) = (false, Profile::lossy(0.0));
+        node.brain = Brain::Random(secs(1));
+    }
+    world.run_for(secs(7));
+    if world.host.is_none() {
+        world.start_server();
+    }
+    world.run_for(secs(35));
+
+    // Every game that is under way must end by itself.
+    let unfinished = |world: &World| {
+        let tables = world.host.as_ref().unwrap().server.tables();
+        tables
+            .filter(|table| !world.watchdog.is_over(table.id()))
+            .map(|table| table.id())
+            .collect::<Vec<_>>()
+    };
+    let under_way = unfinished(world);
+    world.run_until(|world| unfinished(world).iter().all(|id| !under_way.contains(id)));
+
+    for node in 0..world.nodes.len() {
+        let Some(client) = &world.nodes[node].client else { continue };
+        assert!(client.model().unavailable_until.is_none(), "a client has not found its way back");
+        world.intend(node, Intent::Leave(Farewell::Quit));
+    }
+    world.run_for(secs(65));
+    let stats = world.stats();
+    assert_eq!((stats.connections, stats.players, stats.pools, stats.tables), (0, 0, 0, 0));
+    assert_eq!((stats.games_finished, stats.store_lag), (stats.games_started, Duration::ZERO));
+    assert_eq!(world.host.as_ref().unwrap().server.poll_timeout(), None, "a timer is left");
+    assert!(world.nodes.iter().all(|node| node.client.is_none()), "a client has not exited");
+}
+
+fn new_world(seed: u64) -> World {
+    let rng = &mut Rng::seed_from_u64(!seed);
+    let config = Config {
+        turn_time: secs(pick(rng, &[0, 2, 8, 20])),
+        rejoin_time: secs(pick(rng, &[0, 4, 30, 30])),
+        abandon: pick(rng, &[Abandon::Draw, Abandon::Forfeit]),
+        open_names: rng.random_bool(0.2),
+        max_players: pick(rng, &[6, 100, 100]),
+        ..Config::default()
+    };
+    World::new(seed, config, Profile::default())
+}
+
+fn run(world: &mut World) {
+    let variants = [random_variant(&mut world.rng), random_variant(&mut world.rng)];
+    let variants = &variants[..world.rng.random_range(1..=2)];
+    for number in 0..variants[0].players() + world.rng.random_range(0..4) {
+        launch(world, &format!("p{number}"), variants);
+    }
+    let pace = ms(pick(&mut world.rng, &[300, 1500, 4000]));
+    for _ in 0..60 {
+        let wait = pace.mul_f64(world.rng.random());
+        world.run_for(wait);
+        disturb(world, variants);
+    }
+    heal(world);
+}
+
+/// Returns how many games had a result.
+fn run_seed(seed: u64) -> u32 {
+    let mut world = new_world(seed);
+    let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| run(&mut world)));
+    for (number, node) in world.nodes.iter().enumerate().filter(|_| env::var_os("SEED").is_some()) {
+        println!("--- client {number}, {}: {:?}", node.config.name, node.exit);
+        node.lines.iter().for_each(|(at, line)| println!("{:>9} ms  {line}", at.micros() / 1000));
+    }
+    assert!(
+        outcome.is_ok(),
+        "at {:?}; replay with: SEED={seed} cargo test --test sim chaos",
+        world.now
+    );
+    world.watchdog.results
+}
+
+#[test]
+fn every_seed_keeps_the_invariants_and_ends_with_nothing_left() {
+    let number = |name| env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
+    if let Some(seed) = number("SEED") {
+        run_seed(seed);
+        return;
+    }
+    let (seeds, threads) =
+        (number("SEEDS").unwrap_or(300), thread::available_parallelism().unwrap().get());
+    let results: u32 = thread::scope(|scope| {
+        let share = |first| {
+            scope.spawn(move || (first as u64..seeds).step_by(threads).map(run_seed).sum::<u32>())
+        };
+        (0..threads)
+            .map(share)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .map(|worker| worker.join().unwrap())
+            .sum()
+    });
+    println!("{seeds} seeds, {results} games");
+    assert!(u64::from(results) > seeds, "too few games were played to tell");
+}
+
+#[test]
+fn a_seed_replays_exactly() {
+    let transcript = || {
+        let mut world = new_world(5);
+        world.tap = Some(Vec::new());
+        run(&mut world);
+        world.tap
+    };
+    assert!(transcript() == transcript());
+}

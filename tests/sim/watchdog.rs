@@ -1,0 +1,205 @@
+//! What must hold at every step of every simulation, checked against a record kept apart from the
+//! server's.
+
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
+
+use noughts::{
+    client::{Cause, Event, Exit, Intent, Model},
+    game::{Cell, Mark, Move},
+    protocol::{GameId, Name},
+    server::{GameRecord, Score, Server, ladder::Row},
+    time::{Time, ms, secs},
+};
+
+#[derive(Default)]
+struct Game {
+    moves: Vec<Move>,
+    /// How long the current turn has run, leaving out pauses.
+    turn_ran: Duration,
+    result: Option<Option<Mark>>,
+}
+
+struct Launch {
+    name: Name,
+    at: Time,
+    welcomed_at: Option<Time>,
+}
+
+#[derive(Default)]
+pub struct Watchdog {
+    turn_time: Duration,
+    games: HashMap<GameId, Game>,
+    /// Every move that a client has sent, and whether it has landed.
+    sent: HashMap<(GameId, usize, Mark, Cell), bool>,
+    points: HashMap<Arc<str>, u32>,
+    /// Names whose results have not gone to the disk yet.
+    unwritten: HashSet<Arc<str>>,
+    ever_stored: HashSet<(Arc<str>, u32)>,
+    launches: Vec<Launch>,
+    server_started: Time,
+    steps_at: (Option<Time>, u32),
+    /// How many moves the server makes before play.
+    pub opening: usize,
+    pub results: u32,
+}
+
+impl Watchdog {
+    pub fn new(turn_time: Duration) -> Self {
+        Self { turn_time, ..Self::default() }
+    }
+
+    pub fn server_started(&mut self, now: Time, disk: &BTreeMap<Arc<str>, Row>) {
+        self.server_started = now;
+        self.points = disk.iter().map(|(name, row)| (name.clone(), row.points)).collect();
+        self.unwritten.clear();
+    }
+
+    pub fn launched(&mut self, at: Time, name: &Name) {
+        self.launches.push(Launch { name: name.clone(), at, welcomed_at: None });
+    }
+
+    pub fn intended(&mut self, model: &Model, intent: &Intent) {
+        let Some(table) = &model.table else { return };
+        let (cell, game, turn) = match *intent {
+            Intent::Move { cell, game, turn } => (cell, game, turn),
+            Intent::Place(cell) => (cell, None, None),
+            _ => return,
+        };
+        let turn = turn.unwrap_or(table.turn()).into();
+        self.sent.entry((game.unwrap_or(table.id), turn, table.you, cell)).or_default();
+    }
+
+    pub fn check_progress(&mut self, now: Time) {
+        self.steps_at =
+            (Some(now), if self.steps_at.0 == Some(now) { self.steps_at.1 + 1 } else { 0 });
+        assert!(self.steps_at.1 < 1000, "a deadline in the past is never cleared");
+    }
+
+    pub fn time_passed(&mut self, server: &Server, span: Duration) {
+        for table in server.tables().filter(|table| !table.is_paused()) {
+            self.games.entry(table.id()).or_default().turn_ran += span;
+        }
+    }
+
+    pub fn check_server(&mut self, server: &Server) {
+        let mut seated = Vec::new();
+        for table in server.tables() {
+            self.check_moves(table.id(), table.game().moves());
+            for who in table.seated() {
+                assert!(!seated.contains(&&who.name), "{} has two seats", who.name);
+                seated.push(&who.name);
+            }
+        }
+    }
+
+    /// A move lands once, on the turn that it was sent for, or else is the server's own after the
+    /// clock and its backstop have both run out.
+    fn check_moves(&mut self, id: GameId, moves: &[Move]) {
+        let game = self.games.entry(id).or_default();
+        assert!(moves.starts_with(&game.moves), "a game's past has changed");
+        for (turn, &played) in moves.iter().enumerate().skip(game.moves.len()) {
+            assert!(game.result.is_none(), "a move after the result");
+            match self.sent.get_mut(&(id, turn, played.mark, played.cell)) {
+                Some(landed) => assert!(!std::mem::replace(landed, true), "a move landed twice"),
+                None if turn < self.opening => {}
+                None => {
+                    assert!(game.turn_ran >= self.turn_time + secs(3), "a move that nobody sent")
+                }
+            }
+            game.moves.push(played);
+            game.turn_ran = Duration::ZERO;
+        }
+    }
+
+    pub fn game_over(&mut self, record: &GameRecord) {
+        self.check_moves(record.id, &record.moves);
+        let game = self.games.get_mut(&record.id).unwrap();
+        assert!(game.result.replace(record.winner).is_none(), "a game has two results");
+        self.results += 1;
+        for ((who, score), mark) in record.seats.iter().zip(Mark::all()) {
+            assert_eq!(*score == Score::Win, record.winner == Some(mark));
+            let points = self.points.entry(who.name.folded().clone()).or_default();
+            *points = match score {
+                Score::Win => *points + 5,
+                Score::Draw => *points + 2,
+                Score::Loss => points.saturating_sub(5),
+            };
+            self.unwritten.insert(who.name.folded().clone());
+        }
+    }
+
+    pub fn is_over(&self, game: GameId) -> bool {
+        self.games[&game].result.is_some()
+    }
+
+    pub fn check_write(&mut self, rows: &[Row]) {
+        for row in rows {
+            assert_eq!(row.points, self.points[&row.folded], "the points of {}", row.shown);
+            self.unwritten.remove(&row.folded);
+        }
+        assert!(self.unwritten.is_empty(), "a game is only half in a transaction");
+    }
+
+    pub fn stored(&mut self, rows: &[Row]) {
+        self.ever_stored.extend(rows.iter().map(|row| (row.folded.clone(), row.points)));
+    }
+
+    pub fn check_event(
+        &mut self,
+        now: Time,
+        node: usize,
+        model: &Model,
+        event: &Event,
+        is_last_turn: bool,
+    ) {
+        match *event {
+            Event::Rating { points, .. } => {
+                self.launches[node].welcomed_at.get_or_insert(now);
+                let stored = self.ever_stored.contains(&(model.name.folded().clone(), points));
+                assert!(points == 0 || stored, "a rating was shown before it was stored");
+            }
+            Event::Error { code: "replaced", .. } => self.check_replacement(node),
+            _ => {}
+        }
+        let Some(table) = &model.table else { return };
+        let game = &self.games[&table.id];
+        assert!(game.moves.starts_with(table.game.moves()), "a board that the server never had");
+        assert!(
+            table.result.is_none_or(|(winner, _)| game.result == Some(winner)),
+            "a false result"
+        );
+        // The last of several events speaks of the turn that the model shows.
+        if let (Event::Turn { clock_ms, .. }, true) = (event, is_last_turn)
+            && game.moves.len() == table.game.moves().len()
+            && table.mover.is_some()
+        {
+            let accounted = ms(u64::from(*clock_ms) + 1) + game.turn_ran;
+            assert!(accounted >= self.turn_time, "the clock ran during a pause");
+        }
+        // The client's own move at 0.
+        if let Some((cell, turn)) = table.pending {
+            self.sent.entry((table.id, turn.into(), table.you, cell)).or_default();
+        }
+    }
+
+    /// A client that was already signed in when this one was launched must never be what replaces it,
+    /// unless a restart has made the server forget which came first.
+    fn check_replacement(&self, node: usize) {
+        let victim = &self.launches[node];
+        let others = self.launches.iter().enumerate().filter(|&(other, _)| other != node);
+        let mut namesakes =
+            others.map(|(_, launch)| launch).filter(|launch| launch.name == victim.name);
+        let is_rival = |launch: &Launch| {
+            launch.welcomed_at.is_none_or(|at| at >= victim.at) || self.server_started > launch.at
+        };
+        assert!(namesakes.any(is_rival), "a ghost evicted its successor");
+    }
+
+    pub fn check_exit(&self, exit: &Exit) {
+        assert!(!matches!(exit.cause, Cause::Failed(_)), "a client failed: {exit:?}");
+    }
+}

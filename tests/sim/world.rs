@@ -1,0 +1,416 @@
+//! A server, its disk and its clients, each client behind a link of its own.
+
+use std::{
+    collections::BTreeMap,
+    net::{IpAddr, Ipv4Addr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
+
+use noughts::{
+    client::{self, Client, Event, Exit, Go, Intent, model::Table},
+    game::{Cell, Variant, bot},
+    net::{
+        MAX_DATAGRAM, Rng, SecretKey,
+        io::RunningClock,
+        link::{Link, Profile},
+    },
+    server::{
+        self, Server,
+        ladder::{Ladder, Row},
+        tournament::Report,
+    },
+    time::{Time, earliest, ms, secs},
+};
+use rand::{RngExt, SeedableRng};
+
+use crate::watchdog::Watchdog;
+
+pub const SERVER: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::new(192, 0, 2, 1)), 5555);
+
+/// Who answers a node's calls for a move.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Brain {
+    /// The test does, or nobody.
+    None,
+    /// After thinking for up to this long.
+    Random(Duration),
+    Standard,
+    /// Plays a taken cell as soon as there is one.
+    Cheat,
+}
+
+pub struct Node {
+    pub config: client::Config,
+    /// `None` after a crash or an exit.
+    pub client: Option<Client>,
+    pub exit: Option<(Time, Exit)>,
+    pub address: SocketAddr,
+    pub up: Link<SocketAddr>,
+    pub down: Link<SocketAddr>,
+    /// What `--ui lines` would have printed, and when.
+    pub lines: Vec<(Time, String)>,
+    pub brain: Brain,
+    pub asleep_until: Time,
+    /// How far its clock is behind the world's.
+    pub lag: Duration,
+    plan: Option<(Time, Intent)>,
+}
+
+pub struct Host {
+    pub server: Server,
+    clock: RunningClock,
+    started: Time,
+    pub now: Time,
+    writing: Option<(Time, Vec<Row>)>,
+}
+
+pub struct World {
+    pub now: Time,
+    pub rng: Rng,
+    pub config: server::Config,
+    /// The link that new nodes get.
+    pub profile: Profile,
+    pub host: Option<Host>,
+    pub stalled_until: Time,
+    pub disk: BTreeMap<Arc<str>, Row>,
+    pub disk_full: bool,
+    pub nodes: Vec<Node>,
+    pub tournament: Option<Option<Report>>,
+    pub watchdog: Watchdog,
+    /// Every datagram sent, if set.
+    pub tap: Option<Vec<Vec<u8>>>,
+}
+
+impl World {
+    pub fn new(seed: u64, config: server::Config, profile: Profile) -> Self {
+        let mut world = Self {
+            now: Time::ZERO,
+            rng: Rng::seed_from_u64(seed),
+            watchdog: Watchdog::new(config.turn_time),
+            config,
+            profile,
+            host: None,
+            stalled_until: Time::ZERO,
+            disk: BTreeMap::new(),
+            disk_full: false,
+            nodes: Vec::new(),
+            tournament: None,
+            tap: None,
+        };
+        world.start_server();
+        world
+    }
+
+    /// The default server, on a 50 ms path that loses nothing.
+    pub fn clean() -> Self {
+        Self::new(1, server::Config::default(), Profile::lossy(0.0))
+    }
+
+    pub fn with_game(profile: Profile) -> (Self, [usize; 2]) {
+        let mut world = Self::new(1, server::Config::default(), profile);
+        let seats = world.seat(Variant::CLASSIC);
+        (world, seats)
+    }
+
+    /// Starts a game, and returns its players in turn order.
+    pub fn seat<const N: usize>(&mut self, variant: Variant) -> [usize; N] {
+        let mut nodes = [0; N].map(|_| {
+            self.join_with(&format!("p{}", self.nodes.len()), |c| c.wish = variant.into())
+        });
+        self.run_until(|w| nodes.iter().all(|&node| w.said(node, "TURN X")));
+        nodes.sort_by_key(|&node| self.table(node).you);
+        nodes
+    }
+
+    pub fn start_server(&mut self) {
+        let ladder = Ladder::new(self.disk.values().cloned().collect());
+        let rng = Rng::from_rng(&mut self.rng);
+        let server = Server::new(Time::ZERO, self.config.clone(), SecretKey([1; 32]), ladder, rng);
+        let (clock, started) = (RunningClock::start(), self.now);
+        self.host = Some(Host { server, clock, started, now: Time::ZERO, writing: None });
+        self.watchdog.server_started(self.now, &self.disk);
+    }
+
+    pub fn stats(&self) -> server::Stats {
+        let host = self.host.as_ref().unwrap();
+        host.server.stats(host.now)
+    }
+
+    pub fn join(&mut self, name: &str) -> usize {
+        self.join_with(name, |_| {})
+    }
+
+    /// Everyone has the same key unless `change` says otherwise.
+    pub fn join_with(&mut self, name: &str, change: impl FnOnce(&mut client::Config)) -> usize {
+        let mut config =
+            client::Config::new(name.parse().unwrap(), SecretKey([2; 32]), vec![SERVER]);
+        change(&mut config);
+        let address = self.new_address();
+        self.watchdog.launched(self.now, &config.name);
+        self.nodes.push(Node {
+            client: Some(Client::new(self.now, config.clone(), Rng::from_rng(&mut self.rng))),
+            config,
+            exit: None,
+            address,
+            up: Link::new(self.profile, self.rng.random()),
+            down: Link::new(self.profile, self.rng.random()),
+            lines: Vec::new(),
+            brain: Brain::None,
+            asleep_until: Time::ZERO,
+            lag: Duration::ZERO,
+            plan: None,
+        });
+        self.nodes.len() - 1
+    }
+
+    pub fn new_address(&mut self) -> SocketAddr {
+        let v4 = Ipv4Addr::from_bits(self.rng.random());
+        let ip =
+            if self.rng.random() { IpAddr::V4(v4) } else { self.rng.random::<[u8; 16]>().into() };
+        SocketAddr::new(ip, self.rng.random())
+    }
+
+    /// Runs the same command again.
+    pub fn relaunch(&mut self, node: usize) -> usize {
+        let config = self.nodes[node].config.clone();
+        self.join_with("same", |new| *new = config)
+    }
+
+    pub fn crash(&mut self, node: usize) {
+        self.nodes[node].client = None;
+    }
+
+    pub fn cut(&mut self, node: usize, cut: bool) {
+        (self.nodes[node].up.cut, self.nodes[node].down.cut) = (cut, cut);
+    }
+
+    pub fn sleep(&mut self, node: usize, span: Duration, clock_stops: bool) {
+        if self.nodes[node].asleep_until <= self.now {
+            self.nodes[node].asleep_until = self.now + span;
+            self.nodes[node].lag += if clock_stops { span } else { Duration::ZERO };
+        }
+    }
+
+    pub fn intend(&mut self, node: usize, intent: Intent) {
+        let node = &mut self.nodes[node];
+        let local = node.local(self.now);
+        if let Some(client) = node.client.as_mut().filter(|_| node.asleep_until <= self.now) {
+            self.watchdog.intended(client.model(), &intent);
+            client.handle_intent(local, intent);
+        }
+    }
+
+    pub fn send_move(&mut self, node: usize, (row, col): (u8, u8)) {
+        self.intend(node, Intent::Move { cell: Cell::new(row, col), game: None, turn: None });
+    }
+
+    /// Plays these moves, each by whichever of `nodes` is to move, and waits until all have seen each.
+    pub fn play(&mut self, nodes: &[usize], moves: &[(u8, u8)]) {
+        for &cell in moves {
+            let mover = |w: &Self| nodes.iter().copied().find(|&node| w.table(node).is_my_turn());
+            self.run_until(|w| mover(w).is_some());
+            let node = mover(self).unwrap();
+            let turn = self.table(node).turn();
+            self.send_move(node, cell);
+            self.run_until(|w| nodes.iter().all(|&node| w.table(node).turn() > turn));
+        }
+    }
+
+    pub fn table(&self, node: usize) -> &Table {
+        self.nodes[node].client.as_ref().unwrap().model().table.as_ref().unwrap()
+    }
+
+    pub fn board(&self, node: usize) -> String {
+        self.table(node).game.board().to_string()
+    }
+
+    pub fn count(&self, node: usize, prefix: &str) -> usize {
+        self.nodes[node].lines.iter().filter(|(_, line)| line.starts_with(prefix)).count()
+    }
+
+    pub fn said(&self, node: usize, prefix: &str) -> bool {
+        self.count(node, prefix) > 0
+    }
+
+    /// Runs until the node has printed such a line, and forgets its lines up to that one.
+    #[track_caller]
+    pub fn expect(&mut self, node: usize, prefix: &str) -> (Time, String) {
+        let limit = self.now + secs(200);
+        self.run_until(|w| w.said(node, prefix) || w.now > limit);
+        let lines = &mut self.nodes[node].lines;
+        let at = lines.iter().position(|(_, line)| line.starts_with(prefix));
+        let Some(at) = at else { panic!("no {prefix:?} in {lines:#?}") };
+        lines.drain(..=at).next_back().unwrap()
+    }
+
+    #[track_caller]
+    pub fn wait_for_exit(&mut self, node: usize) -> (Time, Exit) {
+        self.run_until(|w| w.nodes[node].exit.is_some());
+        self.nodes[node].exit.clone().unwrap()
+    }
+
+    pub fn run_for(&mut self, span: Duration) {
+        let end = self.now + span;
+        while self.now < end {
+            self.step(end);
+        }
+    }
+
+    #[track_caller]
+    pub fn run_until(&mut self, done: impl Fn(&Self) -> bool) {
+        let end = self.now + secs(3600);
+        while !done(self) {
+            assert!(self.now < end, "it did not happen within an hour");
+            self.step(end);
+        }
+    }
+
+    fn step(&mut self, limit: Time) {
+        (0..self.nodes.len()).for_each(|node| self.drain_node(node));
+        let server_awake = self.stalled_until.max(self.now);
+        let server = self.host.as_ref().map(|host| {
+            let due =
+                host.server.poll_timeout().map_or(Duration::MAX, |deadline| deadline - host.now);
+            let own = server_awake + due.min(RunningClock::MAX_SLEEP);
+            own.min(
+                host.writing
+                    .as_ref()
+                    .filter(|_| !self.disk_full)
+                    .map_or(own, |(at, _)| server_awake.max(*at)),
+            )
+        });
+        let nodes = self.nodes.iter().flat_map(|node| {
+            let own = node.client.as_ref().and_then(|client| {
+                earliest([
+                    client.poll_timeout().map(|at| at + node.lag),
+                    node.plan.as_ref().map(|plan| plan.0),
+                ])
+            });
+            let arrival = node.up.poll_timeout().map(|at| at.max(server_awake));
+            [own.map(|at| at.max(node.asleep_until)), arrival, node.down.poll_timeout()]
+        });
+        self.now = earliest(nodes.chain([server])).unwrap_or(limit).clamp(self.now, limit);
+        self.watchdog.check_progress(self.now);
+        if self.now >= self.stalled_until {
+            self.step_server();
+        }
+        (0..self.nodes.len()).for_each(|node| self.step_node(node));
+    }
+
+    fn step_server(&mut self) {
+        let now = self.now;
+        let arrivals =
+            self.nodes.iter_mut().flat_map(|node| std::iter::from_fn(|| node.up.poll_arrival(now)));
+        let arrivals: Vec<_> = arrivals.collect();
+        let Some(Host { server, clock, started, now: local, writing }) = &mut self.host else {
+            return;
+        };
+        let before = std::mem::replace(local, clock.advance_to(Time::ZERO + (now - *started)));
+        self.watchdog.time_passed(server, *local - before);
+        for (from, mut bytes) in arrivals {
+            server.handle_datagram(*local, from.into(), &mut bytes);
+        }
+        server.handle_timeout(*local);
+        if let Some((_, rows)) = writing.take_if(|(at, _)| *at <= now && !self.disk_full) {
+            self.watchdog.stored(&rows);
+            self.disk.extend(rows.into_iter().map(|row| (row.folded.clone(), row)));
+            server.handle_stored(*local);
+        }
+        while let Some(event) = server.poll_event() {
+            match event {
+                server::Event::GameOver(record) => self.watchdog.game_over(&record),
+                server::Event::TournamentOver(report) => self.tournament = Some(report),
+            }
+        }
+        self.watchdog.check_server(server);
+        if let Some(rows) = server.poll_write() {
+            self.watchdog.check_write(&rows);
+            *writing = Some((now + ms(self.rng.random_range(1..40)), rows));
+        }
+        let mut out = Vec::new();
+        while let Some(path) = server.poll_transmit(*local, &mut out) {
+            assert!(out.len() <= MAX_DATAGRAM);
+            self.tap.iter_mut().for_each(|tap| tap.push(out.clone()));
+            for node in self.nodes.iter_mut().filter(|node| node.address == path.remote) {
+                node.down.send(now, path.remote, &out);
+            }
+        }
+        if server.is_shut_down() {
+            self.host = None;
+        }
+    }
+
+    fn step_node(&mut self, index: usize) {
+        let node = &mut self.nodes[index];
+        let local = node.local(self.now);
+        let mut client = node.client.as_mut().filter(|_| node.asleep_until <= self.now);
+        while let Some((to, mut bytes)) = node.down.poll_arrival(self.now) {
+            if let Some(client) = client.as_mut().filter(|_| to == node.address) {
+                client.handle_datagram(local, SERVER, &mut bytes);
+            }
+        }
+        let Some(client) = client else { return };
+        client.handle_timeout(local);
+        if let Some((_, intent)) = node.plan.take_if(|(at, _)| *at <= self.now) {
+            self.intend(index, intent);
+        }
+        self.drain_node(index);
+    }
+
+    fn drain_node(&mut self, index: usize) {
+        let node = &mut self.nodes[index];
+        let (local, mut out) = (node.local(self.now), Vec::new());
+        let Some(client) = node.client.as_mut().filter(|_| node.asleep_until <= self.now) else {
+            return;
+        };
+        let events: Vec<Event> = std::iter::from_fn(|| client.poll_event()).collect();
+        let last_turn = events.iter().rposition(|event| matches!(event, Event::Turn { .. }));
+        for (at, event) in events.into_iter().enumerate() {
+            self.watchdog.check_event(
+                self.now,
+                index,
+                client.model(),
+                &event,
+                last_turn == Some(at),
+            );
+            node.lines.extend(event.line().map(|line| (self.now, line.trim_end().into())));
+            if let Event::Go(go) = event {
+                node.plan = node
+                    .brain
+                    .plan(&go, &mut self.rng)
+                    .map(|(wait, intent)| (self.now + wait, intent));
+            }
+        }
+        while client.poll_transmit(local, &mut out).is_some() {
+            self.tap.iter_mut().for_each(|tap| tap.push(out.clone()));
+            node.up.send(self.now, node.address, &out);
+        }
+        if let Some(exit) = client.exit().cloned() {
+            self.watchdog.check_exit(&exit);
+            (node.exit, node.client) = (Some((self.now, exit)), None);
+        }
+    }
+}
+
+impl Node {
+    fn local(&self, now: Time) -> Time {
+        Time::ZERO + (now - (Time::ZERO + self.lag))
+    }
+}
+
+impl Brain {
+    fn plan(self, go: &Go, rng: &mut Rng) -> Option<(Duration, Intent)> {
+        let (wait, cell) = match self {
+            Self::None => return None,
+            Self::Random(most) => {
+                (most.mul_f64(rng.random()), bot::random(&go.game, rng.random())?)
+            }
+            Self::Standard => (ms(5), bot::standard(&go.game)?),
+            Self::Cheat => {
+                (ms(5), go.game.moves().last().map_or(Cell::new(0, 0), |last| last.cell))
+            }
+        };
+        Some((wait, Intent::Move { cell, game: Some(go.id), turn: Some(go.turn()) }))
+    }
+}
