@@ -78,6 +78,19 @@ fn packets() {
         (fields["id"], fields["bytes"]) = (ID.into(), encode(out).into());
         fields
     });
+    let padded = plain(1, &[&[0, 1][..], &ephemeral, &cookie, &[0xEE; 1133]].concat());
+    let mut valid = valid.to_vec();
+    for (bytes, like) in
+        [(padded, 0), (bytes(valid[8]["bytes"].as_str().unwrap())[..29].to_vec(), 8)]
+    {
+        let mut fields = valid[like].clone();
+        assert_eq!(
+            Packet::decode(&bytes),
+            Packet::decode(&self::bytes(fields["bytes"].as_str().unwrap()))
+        );
+        (fields["bytes"], fields["decode_only"]) = (encode(bytes).into(), true.into());
+        valid.push(fields);
+    }
     let mut damaged = plain(6, &[]);
     damaged[12] ^= 1;
     let invalid = [
@@ -130,7 +143,9 @@ fn plaintexts() {
     };
     let raw = |tail: &str| [write(&[]), bytes(tail)].concat();
     let message = |sequence, bytes| Frame::Message { sequence, bytes };
-    let valid: [&[Frame]; 7] = [
+    let valid: [&[Frame]; 9] = [
+        &[message(0, &[0x55; 1100])],
+        &[Frame::Goodbye(&[0x55; 64])],
         &[],
         &[Frame::Ping { retry: false }],
         &[Frame::Ping { retry: true }, message(3, &[5]), message(4, &[])],
@@ -236,6 +251,7 @@ fn messages() {
         },
         ToClient::Rating { points: 0, rank: 1, after: None },
         ToClient::Rating { points: 128, rank: 50, after: Some((game, -5)) },
+        ToClient::Rating { points: 5, rank: 1, after: Some((game, 5)) },
         ToClient::Waiting,
         start(Variant::CLASSIC),
         start(variant(4, 3, Rule::Corners)),
@@ -278,6 +294,7 @@ fn messages() {
         ("empty", ""),
         ("cut short", "01 ac02 00 01"),
         ("a byte left over", "05 00"),
+        ("a u64 that overflows", "03 ffffffffffffffffff02"),
         ("a turn over 65,535", "01 01 ffff04 00 00"),
         ("text that is not UTF-8", "02 01 02 c328"),
         ("text longer than the message", "02 01 05 6869"),
@@ -287,6 +304,7 @@ fn messages() {
     let bad_to_client = [
         ("mark 0", "0b 00"),
         ("mark 9", "0b 09"),
+        ("a u32 that overflows", "13 ffffffff10"),
         ("an option of 2", "0a 02 01 00"),
         ("size 2", "03 01 020200 01 01 00"),
         ("four in a row on 3×3", "03 01 03020204 01 01 00"),
@@ -296,7 +314,7 @@ fn messages() {
     let all = json!({
         "to_server": describe(&to_server, &bad_to_server),
         "to_client": describe(&to_client, &bad_to_client),
-        "farewell": describe(&farewells, &[("RoomVariant with no variant", "09")]),
+        "farewell": describe(&farewells, &[("RoomVariant with no variant", "09"), ("a byte left over", "00 ff")]),
     });
     check("messages.json", all);
 }
@@ -319,16 +337,62 @@ fn split_keys(id: u64, client: [&[u8; 32]; 2], server: [&[u8; 32]; 2]) -> [[u8; 
     sides[0].dangerously_get_raw_split().into()
 }
 
-fn describe_datagram(now: Time, from: &str, datagram: &[u8], key: &[u8; 32]) -> Value {
-    let mut entry = json!({"ms": now.micros() / 1000, "from": from, "kind": datagram[0], "bytes": encode(datagram)});
+fn cipher(key: &[u8; 32], number: u32) -> (aead::LessSafeKey, aead::Nonce) {
+    let nonce =
+        aead::Nonce::try_assume_unique_for_key(&(u128::from(number) << 32).to_le_bytes()[..12]);
+    (
+        aead::LessSafeKey::new(aead::UnboundKey::new(&aead::CHACHA20_POLY1305, key).unwrap()),
+        nonce.unwrap(),
+    )
+}
+
+/// Each has a goodbye, so a client that took one would close.
+fn offer_bad_packets(
+    now: Time,
+    client: &mut Dialer,
+    id: u64,
+    key: &[u8; 32],
+    address: SocketAddr,
+) -> Vec<Value> {
+    let seal = |id, number, delivered, largest, tail: &str| {
+        let (mut packet, mut body) = (Vec::new(), Vec::new());
+        Packet { id, body: Body::Sealed { number } }.encode(&mut packet);
+        Report { delivered, largest, held: 0, loss: 0 }.encode(&mut body);
+        body.extend(bytes(&format!("03 0000 {tail}")));
+        let (key, nonce) = cipher(key, number);
+        key.seal_in_place_append_tag(nonce, aead::Aad::from(&packet), &mut body).unwrap();
+        [packet, body].concat()
+    };
+    let mut forged = seal(id, 50, 0, 0, "");
+    forged[20] ^= 1;
+    let bad = [
+        (3, "another id", seal(id ^ 1, 50, 0, 0, "")),
+        (4, "number 0", seal(id, 0, 0, 0, "")),
+        (4, "a number that was accepted before", seal(id, 1, 0, 0, "")),
+        (5, "a changed byte", forged),
+        (6, "a frame cut short", seal(id, 50, 0, 0, "02")),
+        (7, "a packet that was never sent", seal(id, 50, 0, 1000, "")),
+        (7, "a message that was never sent", seal(id, 50, 2, 0, "")),
+    ];
+    let describe = |(check, why, datagram): (u8, &str, Vec<u8>)| {
+        client.handle_datagram(now, address, &mut datagram.clone());
+        assert_eq!(client.poll_event(), None, "{why}");
+        json!({"check": check, "why": why, "bytes": encode(datagram)})
+    };
+    bad.map(describe).into()
+}
+
+fn describe_datagram(
+    now: Time,
+    (from, path): (&str, Path),
+    datagram: &[u8],
+    key: &[u8; 32],
+) -> Value {
+    let mut entry = json!({"ms": now.micros() / 1000, "from": from, "client_port": path.remote.port(), "kind": datagram[0], "bytes": encode(datagram)});
     if let Body::Sealed { number } = Packet::decode(datagram).unwrap().body {
-        let key =
-            aead::LessSafeKey::new(aead::UnboundKey::new(&aead::CHACHA20_POLY1305, key).unwrap());
-        let nonce =
-            aead::Nonce::try_assume_unique_for_key(&(u128::from(number) << 32).to_le_bytes()[..12]);
+        let (key, nonce) = cipher(key, number);
         let mut body = datagram[13..].to_vec();
-        let plaintext =
-            key.open_in_place(nonce.unwrap(), aead::Aad::from(&datagram[..13]), &mut body);
+        let plaintext = key.open_in_place(nonce, aead::Aad::from(&datagram[..13]), &mut body);
         (entry["number"], entry["plaintext"]) =
             (number.into(), describe_plaintext(plaintext.unwrap()));
     }
@@ -357,22 +421,23 @@ fn connection() {
         server_rng(),
     );
     let mut client = Dialer::new(Time::ZERO, client_key.clone(), vec![address], None, client_rng());
-    let (mut datagrams, mut out) = (Vec::new(), Vec::new());
+    let (mut datagrams, mut dropped, mut out) = (Vec::new(), Vec::new(), Vec::new());
     for millis in (0..3000).step_by(5) {
         let now = Time::ZERO + ms(millis);
         let path =
             Path::from(SocketAddr::new(address.ip(), if millis < 1500 { 40_000 } else { 40_001 }));
         if millis == 2500 {
+            dropped = offer_bad_packets(now, &mut client, id, &keys[1], address);
             client.close(now, Farewell::Quit.encode());
         }
         client.handle_timeout(now);
         while client.poll_transmit(now, &mut out).is_some() {
-            datagrams.push(describe_datagram(now, "client", &out, &keys[0]));
+            datagrams.push(describe_datagram(now, ("client", path), &out, &keys[0]));
             server.handle_datagram(now, path, &mut out);
         }
         server.handle_timeout(now);
         while let Some(to) = server.poll_transmit(now, &mut out) {
-            datagrams.push(describe_datagram(now, "server", &out, &keys[1]));
+            datagrams.push(describe_datagram(now, ("server", to), &out, &keys[1]));
             if to == path {
                 client.handle_datagram(now, address, &mut out);
             }
@@ -396,6 +461,6 @@ fn connection() {
     );
     check(
         "connection.json",
-        json!({"id": id, "client": client, "server": server, "datagrams": datagrams}),
+        json!({"id": id, "client": client, "server": server, "datagrams": datagrams, "dropped": dropped}),
     );
 }

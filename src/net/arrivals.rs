@@ -65,6 +65,11 @@ impl Arrivals {
         lost.into()
     }
 
+    /// The loss so far was probably a full queue's, and must not bring the repeats back that filled it.
+    pub(super) fn forget_loss(&mut self) {
+        (self.observed, self.assumed, self.counted) = (0.0, 0.0, 0);
+    }
+
     fn average(&mut self, sample: f32) {
         self.weight = MEMORY.min(self.weight + 1);
         let gain = 1.0 / f32::from(self.weight);

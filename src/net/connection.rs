@@ -210,7 +210,7 @@ impl Connection {
 
     fn handle_report(&mut self, now: Time, report: Report, newest: bool, counters: &mut Counters) {
         if newest {
-            self.schedule.reported_loss = report.loss;
+            self.schedule.on_reported_loss(now, report.loss);
         }
         if let Some(answer) = self.round_trip.record_report(now, report, self.last_number) {
             self.schedule.on_answer(now, answer.age, self.chance());
@@ -220,6 +220,7 @@ impl Connection {
             }
             if self.round_trip.has_standing_queue() {
                 self.schedule.on_standing_queue(now);
+                self.arrivals.forget_loss();
             }
         }
         if self.outbox.acknowledge(report.delivered) {

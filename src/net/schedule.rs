@@ -14,8 +14,8 @@ fn repeat_delays(loss: u8) -> &'static [u64] {
     match loss {
         0 => &[],
         1..20 => &[20],
-        20..75 => &[10, 25, 95],
-        75.. => &[10, 25, 40, 60, 95],
+        20..75 => &[10, 25, 105],
+        75.. => &[10, 25, 40, 60, 105],
     }
 }
 
@@ -30,12 +30,14 @@ const PROBE_INTERVAL: Duration = ms(500);
 const RECOVERY_PING_RETRY: Duration = ms(300);
 /// How long repeats stay off. Clearing on one good sample would lock a full link into congestion.
 const RESTRAINT: Duration = secs(10);
+/// 46 % loss. A full link with hardly any queue shows no delay, only loss that repeats make worse.
+const COLLAPSE: u8 = 230;
 /// Enough for one full series of ping retries, which early repeats must leave.
 const PING_RESERVE: u32 = 14;
 
 pub(super) struct Schedule {
     /// The loss that the peer reports, in steps of 0.2 %.
-    pub reported_loss: u8,
+    reported_loss: u8,
     extras: Budget<5, 40>,
     /// When the newest message first left, while it may still have early repeats.
     repeats_from: Option<Time>,
@@ -75,6 +77,13 @@ impl Schedule {
 
     pub(super) fn on_standing_queue(&mut self, now: Time) {
         self.guarded_until = now + RESTRAINT;
+    }
+
+    pub(super) fn on_reported_loss(&mut self, now: Time, loss: u8) {
+        self.reported_loss = loss;
+        if loss >= COLLAPSE {
+            self.guarded_until = now + RESTRAINT;
+        }
     }
 
     pub(super) fn on_silent(&mut self) {

@@ -186,6 +186,9 @@ def test_connection_replay(agreement):
             if frame.type is Type.MESSAGE:
                 connection.send(plaintext.split_message(frame)[1])
             elif frame.type is Type.GOODBYE:
+                for bad in TRACE["dropped"]:
+                    connection.receive(packets.decode(raw(bad)), now)
+                    assert not connection.closed, bad["why"]
                 connection.close(frame.body)
         packet = packets.decode(connection.poll(now))
         report, frames = plaintext.decode(packet.open(agreement.sending_key))

@@ -1,0 +1,169 @@
+//! Many production clients that play random moves at a steady pace. Does no I/O.
+
+use std::{
+    collections::HashMap,
+    net::{IpAddr, Ipv4Addr, SocketAddr},
+    time::Duration,
+};
+
+use noughts::{
+    client::{AfterGame, Client, Config, Event, Intent},
+    game::{Variant, bot},
+    net::{Rng, SecretKey},
+    protocol::GameId,
+    time::{Time, Timers, earliest},
+};
+use rand::{RngExt, SeedableRng};
+use slab::Slab;
+
+/// Stands for the server, whose real address only a driver needs.
+pub const SERVER: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 5555);
+
+/// What the players have seen.
+#[derive(Default)]
+pub struct Tally {
+    pub signed_in: u32,
+    pub exits: u32,
+    pub pauses: u32,
+    pub unavailable: u32,
+    pub aborted: u32,
+    pub told_busy: u32,
+    /// From a move's leaving one player to its reaching the other.
+    pub latencies: Vec<Duration>,
+}
+
+struct Player {
+    client: Client,
+    id: u64,
+    armed: Option<Time>,
+    plan: Option<(Time, Intent)>,
+}
+
+pub struct Crowd {
+    pub tally: Tally,
+    variant: Variant,
+    /// The time between moves at one table.
+    pace: Duration,
+    players: Slab<Player>,
+    by_id: HashMap<u64, usize>,
+    timers: Timers<usize>,
+    moved_at: HashMap<GameId, Time>,
+    rng: Rng,
+    out: Vec<u8>,
+}
+
+/// Takes a datagram from the player with this number.
+pub type Transmit<'a> = &'a mut dyn FnMut(usize, &mut [u8]);
+
+impl Crowd {
+    pub fn new(variant: Variant, pace: Duration) -> Self {
+        Self {
+            tally: Tally::default(),
+            variant,
+            pace,
+            players: Slab::new(),
+            by_id: HashMap::new(),
+            timers: Timers::default(),
+            moved_at: HashMap::new(),
+            rng: Rng::seed_from_u64(1),
+            out: Vec::new(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.players.len()
+    }
+
+    /// One who is `alone` waits in a room of their own.
+    pub fn add(&mut self, now: Time, number: u32, alone: bool) {
+        let name = format!("Player{number}").parse().expect("that is a name");
+        let mut config = Config::new(name, SecretKey([1; 32]), vec![SERVER]);
+        (config.wish, config.after_game) = (self.variant.into(), AfterGame::Find { games: None });
+        config.room = alone.then(|| config.name.clone());
+        let client = Client::new(now, config, Rng::from_rng(&mut self.rng));
+        let index = self.players.insert(Player { client, id: 0, armed: None, plan: None });
+        self.timers.arm(index, &mut self.players[index].armed, Some(now));
+    }
+
+    /// As a crash does.
+    pub fn remove(&mut self, index: usize) {
+        if let Some(player) = self.players.try_remove(index) {
+            self.timers.cancel(index, player.armed);
+            self.by_id.remove(&player.id);
+            if let Some(table) = &player.client.model().table {
+                self.moved_at.remove(&table.id);
+            }
+        }
+    }
+
+    pub fn handle_datagram(&mut self, now: Time, datagram: &mut [u8], transmit: Transmit) {
+        if let Some(&index) = self.by_id.get(&id_of(datagram)) {
+            self.players[index].client.handle_datagram(now, SERVER, datagram);
+            self.follow_up(now, index, transmit);
+        }
+    }
+
+    pub fn handle_timeout(&mut self, now: Time, transmit: Transmit) {
+        while let Some(index) = self.timers.pop_due(now) {
+            let player = &mut self.players[index];
+            player.armed = None;
+            player.client.handle_timeout(now);
+            if let Some((_, intent @ Intent::Move { game: Some(game), .. })) =
+                player.plan.take_if(|plan| plan.0 <= now)
+            {
+                self.moved_at.insert(game, now);
+                player.client.handle_intent(now, intent);
+            }
+            self.follow_up(now, index, transmit);
+        }
+    }
+
+    fn follow_up(&mut self, now: Time, index: usize, transmit: Transmit) {
+        let (player, tally) = (&mut self.players[index], &mut self.tally);
+        while let Some(event) = player.client.poll_event() {
+            let table = player.client.model().table.as_ref();
+            match event {
+                Event::SignedIn { .. } => tally.signed_in += 1,
+                Event::Paused { .. } => tally.pauses += 1,
+                Event::Unavailable => tally.unavailable += u32::from(table.is_some()),
+                Event::Aborted(_) => tally.aborted += 1,
+                Event::Note(text) => tally.told_busy += u32::from(text.contains("busy")),
+                Event::Moved(played) => {
+                    let theirs = table.filter(|table| table.you != played.mark);
+                    tally.latencies.extend(
+                        theirs.and_then(|table| self.moved_at.remove(&table.id)).map(|at| now - at),
+                    );
+                }
+                Event::Go(go) => {
+                    let cell =
+                        bot::random(&go.game, self.rng.random()).expect("a mover has a move");
+                    // Varied, so that tables do not fall into step.
+                    let at = now + self.pace.mul_f64(self.rng.random_range(0.5..1.5));
+                    player.plan =
+                        Some((at, Intent::Move { cell, game: Some(go.id), turn: Some(go.turn()) }));
+                }
+                _ => {}
+            }
+        }
+        while player.client.poll_transmit(now, &mut self.out).is_some() {
+            if id_of(&self.out) != player.id {
+                self.by_id.remove(&std::mem::replace(&mut player.id, id_of(&self.out)));
+                self.by_id.insert(player.id, index);
+            }
+            transmit(index, &mut self.out);
+        }
+        let deadline =
+            earliest([player.client.poll_timeout(), player.plan.as_ref().map(|plan| plan.0)]);
+        self.timers.arm(index, &mut player.armed, deadline);
+        if player.client.exit().is_some() {
+            tally.exits += u32::from(player.client.model().rating.is_some());
+            self.remove(index);
+        }
+    }
+}
+
+fn id_of(datagram: &[u8]) -> u64 {
+    datagram
+        .get(1..9)
+        .map_or(0, |bytes| u64::from_be_bytes(bytes.try_into().expect("that is eight")))
+}

@@ -1,0 +1,160 @@
+//! A real server under load, on loopback.
+
+pub mod relay;
+mod rig;
+
+use std::{net::UdpSocket, time::Duration};
+
+use anyhow::{Result, ensure};
+use noughts::{
+    game::{Rule, Variant},
+    net::Rng,
+    time::{ms, secs},
+};
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+
+use self::rig::{Measurement, Rig};
+use crate::probe::percentile;
+
+const PACE: Duration = secs(5);
+const JOIN_RATE: u32 = 800;
+
+/// A server with this many players signed in, and its memory before they came.
+fn filled(variant: Variant, pace: Duration, players: u32, alone: bool) -> Result<(Rig, f64)> {
+    let mut rig = Rig::new(variant, pace)?;
+    let empty = rig.memory()?;
+    rig.join(players, JOIN_RATE, alone);
+    rig.run_for(secs(8));
+    ensure!(rig.crowd.tally.signed_in == players, "only {} got in", rig.crowd.tally.signed_in);
+    Ok((rig, empty))
+}
+
+fn steady(rig: &mut Rig, span: Duration) -> Result<Measurement> {
+    rig.measure(|rig| {
+        rig.run_for(span);
+        Ok(())
+    })
+}
+
+pub fn capacity(counts: &[u32]) -> Result<()> {
+    println!(
+        "| Players | Moves a second | Core | p99 | False pauses | Bytes playing | Bytes waiting |\n|{}",
+        " --- |".repeat(7)
+    );
+    for &players in counts {
+        let each = |(rig, empty): &(Rig, f64)| {
+            rig.memory().map(|full| (full - empty) / f64::from(players))
+        };
+        let waiting = each(&filled(Variant::CLASSIC, PACE, players, true)?)?;
+        let mut playing = filled(Variant::CLASSIC, PACE, players, false)?;
+        let Measurement { mut tally, server, moves_per_second, .. } =
+            steady(&mut playing.0, secs(60))?;
+        let (core, p99, bytes) =
+            (100.0 * server, percentile(&mut tally.latencies, 0.99), each(&playing)?);
+        let pauses = tally.pauses + tally.unavailable;
+        println!(
+            "| {players} | {moves_per_second:.0} | {core:.0} % | {p99:.1} ms | {pauses} | {bytes:.0} | {waiting:.0} |"
+        );
+    }
+    Ok(())
+}
+
+pub fn cost() -> Result<()> {
+    println!("| Server | Moves a second | µs a move |\n| --- | --- | --- |");
+    let row = |name: &str, share: f64, rate: f64| {
+        println!("| {name} | {rate:.0} | {:.1} |", 1e6 * share / rate)
+    };
+    for (name, variant) in [
+        ("Noughts, 3×3", Variant::CLASSIC),
+        ("Noughts, gomoku", Variant::new(15, 2, Rule::AtLeast(5))?),
+    ] {
+        let (mut rig, _) = filled(variant, relay::PACE, relay::CONNECTIONS, false)?;
+        let measured = steady(&mut rig, relay::SPAN)?;
+        row(name, measured.server, measured.moves_per_second);
+    }
+    for (name, kind) in [
+        ("Bare quinn relay", relay::Kind::Quinn),
+        ("Bare TLS WebSocket relay", relay::Kind::WebSocket),
+    ] {
+        let (share, rate) = relay::measure(kind)?;
+        row(name, share, rate);
+    }
+    Ok(())
+}
+
+pub fn stall() -> Result<()> {
+    let (mut rig, _) = filled(Variant::CLASSIC, PACE, 20_000, false)?;
+    let Measurement { tally, .. } = rig.measure(|rig| {
+        for (signal, span) in [("STOP", 3), ("CONT", 40)] {
+            rig.signal(signal)?;
+            rig.run_for(secs(span));
+        }
+        Ok(())
+    })?;
+    println!(
+        "{} saw \"Server unavailable\"; {} exited, {} saw a pause, {} lost a game.",
+        tally.unavailable, tally.exits, tally.pauses, tally.aborted
+    );
+    Ok(())
+}
+
+pub fn ceiling() -> Result<()> {
+    let (mut rig, mut signed_in) = (filled(Variant::CLASSIC, PACE, 50_000, false)?.0, 50_000);
+    println!(
+        "| Players | Core | Generator | p99 | Told busy | Pauses | Lost |\n|{}",
+        " --- |".repeat(7)
+    );
+    let mut refusing = 0;
+    while refusing < 3 && signed_in < 300_000 {
+        let Measurement { mut tally, server, generator, .. } = rig.measure(|rig| {
+            rig.join(5000, 500, false);
+            Ok(())
+        })?;
+        signed_in += tally.signed_in;
+        refusing += u32::from(tally.signed_in < 4000);
+        let (core, generator, p99) =
+            (100.0 * server, 100.0 * generator, percentile(&mut tally.latencies, 0.99));
+        let (busy, pauses, lost) = (tally.told_busy, tally.pauses, tally.exits + tally.aborted);
+        println!(
+            "| {signed_in} | {core:.0} % | {generator:.0} % | {p99:.0} ms | {busy} | {pauses} | {lost} |"
+        );
+    }
+    Ok(())
+}
+
+/// A third each of noise, the game's own datagrams again, and those with a byte changed.
+pub fn junk() -> Result<()> {
+    let mut rig = Rig::new(Variant::new(32, 2, Rule::Line)?, ms(200))?;
+    rig.tap = Some(Vec::new());
+    rig.join(2, 10, false);
+    rig.run_for(secs(2));
+    let (socket, mut rng, mut memory) =
+        (UdpSocket::bind("127.0.0.1:0")?, Rng::seed_from_u64(1), Vec::new());
+    let Measurement { mut tally, .. } = rig.measure(|rig| {
+        for count in 0..=1_000_000 {
+            let mut datagram =
+                rig.tap.as_ref().and_then(|tap| tap.choose(&mut rng)).cloned().unwrap_or_default();
+            let at = rng.random_range(0..datagram.len());
+            match count % 3 {
+                0 => datagram = (0..rng.random_range(0..1400)).map(|_| rng.random()).collect(),
+                1 => datagram[at] ^= 1 << rng.random_range(0..8),
+                _ => {}
+            }
+            socket.send_to(&datagram, rig.address)?;
+            if count % 50 == 0 {
+                rig.run_for(Duration::from_micros(100));
+            }
+            if count % 250_000 == 0 {
+                memory.push(format!("{:.0}", rig.memory()? / 1024.0));
+            }
+        }
+        Ok(())
+    })?;
+    println!("Server memory every 250,000 datagrams: {} KiB.", memory.join(", "));
+    let (moves, slowest) = (tally.latencies.len(), percentile(&mut tally.latencies, 1.0));
+    println!(
+        "The game made {moves} moves, the slowest in {slowest:.0} ms, with {} pauses and {} exits.",
+        tally.pauses, tally.exits
+    );
+    Ok(())
+}

@@ -1,0 +1,166 @@
+//! The real server, in its own process, and a crowd that plays on it through one shared socket.
+
+use std::{
+    fs::{self, File},
+    net::{Ipv4Addr, SocketAddr},
+    process::{Child, Command},
+    thread,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use noughts::{
+    game::Variant,
+    net::{
+        Path,
+        io::{Clock, ServerSocket},
+    },
+    time::{Time, ms, secs},
+};
+use tempfile::TempDir;
+use tokio::runtime::Runtime;
+
+use crate::{
+    crowd::{Crowd, Tally},
+    probe,
+};
+
+/// Killed when dropped.
+pub struct Process(pub Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Rig {
+    pub crowd: Crowd,
+    pub address: SocketAddr,
+    /// Keeps what the crowd sends, if set.
+    pub tap: Option<Vec<Vec<u8>>>,
+    server: Process,
+    socket: ServerSocket,
+    clock: Clock,
+    joined: u32,
+    _runtime: Runtime,
+    _folder: TempDir,
+}
+
+/// What happened over a span of time.
+pub struct Measurement {
+    pub tally: Tally,
+    /// Shares of one core.
+    pub server: f64,
+    pub generator: f64,
+    pub moves_per_second: f64,
+}
+
+impl Rig {
+    /// The server has its default settings, its log in a file, and its ladder on disk.
+    pub fn new(variant: Variant, pace: Duration) -> Result<Self> {
+        let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+        let build = "build --quiet --release --bin noughts-server --target-dir target".split(' ');
+        ensure!(
+            Command::new(env!("CARGO")).args(build).current_dir(root).status()?.success(),
+            "no server"
+        );
+        let folder = tempfile::tempdir()?;
+        let log = folder.path().join("log");
+        let mut command = Command::new(format!("{root}/target/release/noughts-server"));
+        command
+            .args(["127.0.0.1", "0", "--max-players", "500000", "--data-dir"])
+            .arg(folder.path());
+        let server = Process(command.stderr(File::create(&log)?).spawn()?);
+        let listening = |_| {
+            thread::sleep(ms(100));
+            fs::read_to_string(&log)
+                .ok()?
+                .split_once("listening on ")?
+                .1
+                .lines()
+                .next()?
+                .parse()
+                .ok()
+        };
+        let address = (0..100).find_map(listening).context("the server did not start")?;
+        let runtime =
+            noughts::cli::runtime().map_err(|failure| anyhow::anyhow!(failure.message))?;
+        let socket = runtime
+            .block_on(async { ServerSocket::bind(Some(Ipv4Addr::UNSPECIFIED.into()), 0) })?;
+        let (crowd, clock) = (Crowd::new(variant, pace), Clock::start());
+        Ok(Self {
+            crowd,
+            address,
+            tap: None,
+            server,
+            socket,
+            clock,
+            joined: 0,
+            _runtime: runtime,
+            _folder: folder,
+        })
+    }
+
+    pub fn memory(&self) -> Result<f64> {
+        probe::memory(self.server.0.id())
+    }
+
+    pub fn signal(&self, name: &str) -> Result<()> {
+        let script = format!("kill -{name} {}", self.server.0.id());
+        ensure!(Command::new("sh").args(["-c", &script]).status()?.success(), "no signal");
+        Ok(())
+    }
+
+    /// Brings in this many more players, `rate` a second.
+    pub fn join(&mut self, count: u32, rate: u32, alone: bool) {
+        let start = self.clock.now();
+        for number in 0..count {
+            self.run_until(start + secs(number.into()) / rate);
+            self.joined += 1;
+            self.crowd.add(self.clock.now(), self.joined, alone);
+        }
+    }
+
+    pub fn run_for(&mut self, span: Duration) {
+        self.run_until(self.clock.now() + span);
+    }
+
+    pub fn measure(&mut self, action: impl FnOnce(&mut Self) -> Result<()>) -> Result<Measurement> {
+        let processes = [self.server.0.id(), std::process::id()];
+        let (start, before) = (
+            self.clock.now(),
+            [probe::processor_time(processes[0])?, probe::processor_time(processes[1])?],
+        );
+        self.crowd.tally = Tally::default();
+        action(self)?;
+        let (elapsed, tally) = (self.clock.now() - start, std::mem::take(&mut self.crowd.tally));
+        let share = |at: usize| {
+            probe::processor_time(processes[at])
+                .map(|after| (after - before[at]).div_duration_f64(elapsed))
+        };
+        let moves_per_second = tally.latencies.len() as f64 / elapsed.as_secs_f64();
+        Ok(Measurement { tally, server: share(0)?, generator: share(1)?, moves_per_second })
+    }
+
+    fn run_until(&mut self, end: Time) {
+        let mut arrivals = Vec::new();
+        while self.clock.now() < end {
+            while self.socket.receive(|_, datagram| arrivals.push(datagram.to_vec())) {}
+            let now = self.clock.now();
+            // The players share a thousand loopback addresses.
+            let mut transmit = |index: usize, datagram: &mut [u8]| {
+                let source = Ipv4Addr::from_bits(0x7F01_0000 + index as u32 % 1000);
+                self.socket
+                    .send(Path { remote: self.address, local: Some(source.into()) }, datagram);
+                self.tap.iter_mut().for_each(|tap| tap.push(datagram.to_vec()));
+            };
+            arrivals.drain(..).for_each(|mut datagram| {
+                self.crowd.handle_datagram(now, &mut datagram, &mut transmit)
+            });
+            self.crowd.handle_timeout(now, &mut transmit);
+            thread::sleep(Duration::from_micros(500).saturating_sub(self.clock.now() - now));
+        }
+    }
+}

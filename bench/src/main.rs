@@ -1,0 +1,87 @@
+//! Noughts' production code beside its peers. `docs/performance.md` has the method and the figures.
+//! The parts with real sockets need Linux, and send only to loopback.
+#![expect(clippy::disallowed_methods, reason = "benchmarks measure real time")]
+
+mod certificate;
+mod churn;
+mod congestion;
+mod crowd;
+mod delivery;
+mod load;
+mod micro;
+mod probe;
+
+use std::{env, path::PathBuf, process::Command};
+
+use anyhow::{Result, ensure};
+use clap::{Parser, Subcommand};
+
+/// With no part named, runs them all
+#[derive(Parser)]
+struct Args {
+    #[command(subcommand)]
+    part: Option<Part>,
+}
+
+#[derive(Subcommand)]
+enum Part {
+    /// Latency under loss beside the peers, in virtual time
+    Delivery {
+        /// Leave out the peers
+        #[arg(long)]
+        alone: bool,
+        /// Draw the first table here, as SVG
+        #[arg(long)]
+        chart: Option<PathBuf>,
+    },
+    /// 200 connections behind one bottleneck that is cut for 3 s, in virtual time
+    Congestion,
+    /// An hour of players coming and going, in virtual time
+    Churn,
+    /// Opening a ladder of a million names, and a rank
+    Ladder,
+    /// The standard bot's slowest move
+    Bot,
+    /// Processor, memory and latency of a real server
+    Capacity {
+        #[arg(default_values = ["5000", "50000"])]
+        players: Vec<u32>,
+    },
+    /// Processor time a move, beside bare quinn and WebSocket relays
+    Cost,
+    /// A real server stopped for 3 s under 20,000 players
+    Stall,
+    /// Adds players until a real server turns them away
+    Ceiling,
+    /// A million junk and replayed datagrams beside a game
+    Junk,
+    #[command(hide = true)]
+    Relay { kind: load::relay::Kind, certificate: PathBuf },
+}
+
+fn main() -> Result<()> {
+    rlimit::increase_nofile_limit(12_000)?;
+    match Args::parse().part {
+        Some(Part::Delivery { alone, chart }) => delivery::run(alone, chart.as_deref()),
+        Some(Part::Congestion) => congestion::run(),
+        Some(Part::Churn) => churn::run(),
+        Some(Part::Ladder) => micro::ladder(),
+        Some(Part::Bot) => micro::bot(),
+        Some(Part::Capacity { players }) => load::capacity(&players),
+        Some(Part::Cost) => load::cost(),
+        Some(Part::Stall) => load::stall(),
+        Some(Part::Ceiling) => load::ceiling(),
+        Some(Part::Junk) => load::junk(),
+        Some(Part::Relay { kind, certificate }) => load::relay::serve(kind, &certificate),
+        None => run_all(),
+    }
+}
+
+/// Each in a process of its own, so that none inherits another's heap.
+fn run_all() -> Result<()> {
+    for part in "delivery congestion churn ladder bot capacity cost stall ceiling junk".split(' ') {
+        println!("\n## {part}\n");
+        ensure!(Command::new(env::current_exe()?).arg(part).status()?.success(), "{part} failed");
+    }
+    Ok(())
+}

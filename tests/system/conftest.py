@@ -1,0 +1,100 @@
+"""Checks that need more than Rust: a display, tmux, root, or a real engine.
+
+NOUGHTS_BIN names the folder with the three programs. Every process is ended by its own id.
+"""
+
+import os
+import queue
+import shlex
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+BIN = Path(os.environ["NOUGHTS_BIN"]).resolve()
+# Only a failing test waits this long.
+PATIENCE = 60
+
+
+def wait_for(condition):
+    """Polls what sends no event, such as the contents of a screen."""
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def run(command, **options):
+    words = shlex.split(command)
+    return subprocess.run(words, check=True, capture_output=True, text=True, **options).stdout
+
+
+class Process:
+    """Its stdout and stderr are read as one stream of lines."""
+
+    def __init__(self, command, env):
+        self.popen = subprocess.Popen(
+            shlex.split(command),
+            env={**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}", **env},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        self.lines, self.seen = queue.Queue(), []
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def _read(self):
+        for line in self.popen.stdout:
+            self.lines.put(line.rstrip("\n"))
+        self.lines.put(None)
+
+    def say(self, line):
+        print(line, file=self.popen.stdin, flush=True)
+
+    def expect(self, text, patience=PATIENCE):
+        """Returns what follows `text` in the next line that has it."""
+        deadline = time.monotonic() + patience
+        while (line := self.lines.get(timeout=max(0, deadline - time.monotonic()))) is not None:
+            self.seen.append(line)
+            if text in line:
+                return line.partition(text)[2]
+        raise AssertionError(f"no {text!r} in {self.seen[-30:]}")
+
+    def status(self):
+        return self.popen.wait(PATIENCE)
+
+
+class Machine:
+    def __init__(self, home):
+        self.home, self.processes = home, []
+        self.env = {"HOME": str(home), "XDG_CONFIG_HOME": str(home), "LC_ALL": "C.UTF-8"}
+
+    def start(self, command, **env):
+        self.processes.append(Process(command, {**self.env, **env}))
+        return self.processes[-1]
+
+    def server(self, flags="", prefix="", ip="127.0.0.1"):
+        server = self.start(f"{prefix} noughts-server {ip} 0 {flags}", RUST_LOG="debug")
+        self.address = server.expect("listening on ")
+        return server
+
+    def client(self, name, flags="--ui lines", prefix="", **env):
+        return self.start(f"{prefix} noughts-client {name} {self.address} {flags}", **env)
+
+    def game(self, flags="--ui lines", prefix=""):
+        """Returns X and O."""
+        players = [self.client(name, flags, prefix) for name in ("alice", "bob")]
+        return sorted(players, key=lambda player: player.expect("YOU "), reverse=True)
+
+
+@pytest.fixture
+def machine(tmp_path):
+    machine = Machine(tmp_path)
+    yield machine
+    for process in reversed(machine.processes):
+        process.popen.terminate()
+        process.popen.wait(PATIENCE)

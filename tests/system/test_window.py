@@ -1,0 +1,96 @@
+"""Real windows under Xvfb, driven by xdotool."""
+
+import pytest
+from conftest import run, wait_for
+
+# The board's left edge, top edge and side, and the Quit button, in a window of the usual size.
+LEFT, TOP, SIDE = 67, 78, 414
+QUIT = (828, 32)
+
+
+class Window:
+    def __init__(self, machine, name, flags="", x=0, **env):
+        self.env = {"DISPLAY": machine.env["DISPLAY"], "LC_ALL": "C.UTF-8"}
+        self.process = machine.client(name, flags, **env)
+        self.id = wait_for(lambda: self._find(name))
+        self.xdo(f"windowmove --sync {self.id} {x} 30")
+
+    def _find(self, name):
+        listed = run("sh -c 'wmctrl -l || true'", env=self.env).splitlines()
+        return next((line.split()[0] for line in listed if line.endswith(f"- {name}")), None)
+
+    def xdo(self, command):
+        return run(f"xdotool {command}", env=self.env)
+
+    def is_to_move(self):
+        return self.xdo(f"getwindowname {self.id}").startswith("Your turn")
+
+    def click_at(self, x, y):
+        self.xdo(f"mousemove --window {self.id} {x:.0f} {y:.0f} click --delay 0 1")
+
+    def click(self, row, col, size=3):
+        wait_for(self.is_to_move)
+        self.click_at(LEFT + SIDE * (col + 0.5) / size, TOP + SIDE * (row + 0.5) / size)
+
+    def keys(self, command):
+        self.xdo(f"windowactivate --sync {self.id} {command}")
+
+
+@pytest.fixture
+def desktop(machine):
+    screen = machine.start("Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 1900x800x24")
+    machine.env["DISPLAY"] = ":" + wait_for(lambda: (n := screen.expect("")).isdigit() and n)
+    machine.start("openbox --startup 'echo managing'").expect("managing")
+    return machine
+
+
+def test_two_windows_play_a_game_and_a_rematch_by_mouse_and_keyboard(desktop):
+    server = desktop.server("--turn-time 0")
+    windows = {"alice": Window(desktop, "alice"), "Zoë": Window(desktop, "Zoë", "--trace", 950)}
+    first = server.expect("started: X ").partition(",")[0]
+    x, o = sorted(windows.values(), key=lambda window: window is not windows[first])
+    windows["alice"].keys("type 'good luck\r'")
+    assert '"good luck"' in windows["Zoë"].process.expect("received message=Chat")
+    for turn, (row, col) in enumerate([(0, 0), (1, 0), (0, 1), (1, 1), (0, 2)]):
+        (x, o)[turn % 2].click(row, col)
+        server.expect(f"played {row} {col}")
+    server.expect(f"{first} wins (line)")
+    for window in (x, o):
+        wait_for(lambda window=window: not window.is_to_move())
+    windows["Zoë"].process.expect("received message=Rating")
+    wait_for(lambda: [w.keys("key F6") for w in (x, o)] and o.is_to_move())
+    o.keys("key Up Up Left Return")
+    server.expect("X played 0 0")
+    o.click_at(*QUIT)
+    assert o.process.status() == 0
+    server.expect("(forfeit)")
+
+
+def test_forty_instant_clicks_are_all_seen(desktop):
+    server = desktop.server("--turn-time 0")
+    windows = [Window(desktop, n, "--size 9", x) for n, x in [("a", 0), ("b", 950)]]
+    if server.expect("started: X ").startswith("b"):
+        windows.reverse()
+    for turn in range(40):
+        row, col = divmod(turn, 9)
+        windows[turn % 2].click(row, col, size=9)
+        server.expect(f"played {row} {col}")
+
+
+def test_paste_and_closing_work_even_with_a_dead_input_method(desktop):
+    desktop.server("--turn-time 0")
+    window = Window(desktop, "alice", XMODIFIERS="@im=ibus")
+    bob = desktop.client("bob")
+    if bob.expect("YOU ") == "X":
+        bob.say("0 0")
+    wait_for(window.is_to_move)
+    clipboard = desktop.start("xclip -quiet -selection clipboard")
+    clipboard.say("привет 世界")
+    clipboard.popen.stdin.close()
+    clipboard.expect("Waiting for selection request")
+    for keys in ("ctrl+v", "shift+Insert"):
+        window.keys(f"key {keys} Return")
+        assert bob.expect("CHAT ")[2:] == "привет 世界"
+    run(f"wmctrl -i -c {window.id}", env=window.env)
+    bob.expect(" forfeit")
+    assert window.process.status() == 0
