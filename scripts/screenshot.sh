@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 bin=target/release
 home=$(mktemp -d)
-trap 'kill $(jobs -p); rm -r "$home"' EXIT
+trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -r "$home"' EXIT
 $bin/noughts-server 127.0.0.1 0 2>"$home/log" &
 sleep 1
 address=$(sed -n 's/.*listening on //p' "$home/log")

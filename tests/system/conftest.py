@@ -61,7 +61,7 @@ class Process:
         while (line := self.lines.get(timeout=max(0, deadline - time.monotonic()))) is not None:
             self.seen.append(line)
             if text in line:
-                return line.partition(text)[2]
+                return line[line.index(text) + len(text) :]
         raise AssertionError(f"no {text!r} in {self.seen[-30:]}")
 
     def status(self):

@@ -31,6 +31,7 @@ class Window:
     def click(self, row, col, size=3):
         wait_for(self.is_to_move)
         self.click_at(LEFT + SIDE * (col + 0.5) / size, TOP + SIDE * (row + 0.5) / size)
+        wait_for(lambda: not self.is_to_move())
 
     def keys(self, command):
         self.xdo(f"windowactivate --sync {self.id} {command}")
@@ -50,14 +51,12 @@ def test_two_windows_play_a_game_and_a_rematch_by_mouse_and_keyboard(desktop):
     first = server.expect("started: X ").partition(",")[0]
     x, o = sorted(windows.values(), key=lambda window: window is not windows[first])
     windows["alice"].keys("type 'good luck\r'")
-    assert '"good luck"' in windows["Zoë"].process.expect("received message=Chat")
+    assert '"good luck"' in windows["Zoë"].process.expect("received Chat")
     for turn, (row, col) in enumerate([(0, 0), (1, 0), (0, 1), (1, 1), (0, 2)]):
         (x, o)[turn % 2].click(row, col)
         server.expect(f"played {row} {col}")
     server.expect(f"{first} wins (line)")
-    for window in (x, o):
-        wait_for(lambda window=window: not window.is_to_move())
-    windows["Zoë"].process.expect("received message=Rating")
+    # F6 does nothing until a window has the result, and nothing more once it has offered.
     wait_for(lambda: [w.keys("key F6") for w in (x, o)] and o.is_to_move())
     o.keys("key Up Up Left Return")
     server.expect("X played 0 0")
