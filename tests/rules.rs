@@ -78,7 +78,7 @@ fn every_rule_agrees_with_a_naive_scan_on_every_size_and_player_count() {
             // Chance alone never fills a long line, so X favours one, in random order.
             let (target, last) = (rng.random_range(0..4), size - 1);
             let favoured = |cell: &Cell| match (rule, target) {
-                (Rule::Corners, _) => cell.row % last == 0 && cell.col % last == 0,
+                (Rule::Corners, _) => [cell.row, cell.col].iter().all(|at| [0, last].contains(at)),
                 (_, 0) => cell.row == 1,
                 (_, 1) => cell.col == last,
                 (_, 2) => cell.row == cell.col,

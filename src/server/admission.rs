@@ -70,7 +70,10 @@ impl Server {
     pub(super) fn handle_guest_event(&mut self, now: Time, peer: Peer, event: Event) {
         let request = match event {
             Event::Message(bytes) => ToServer::decode(&bytes),
-            Event::Closed(_) => return drop(self.guests.remove(peer)),
+            Event::Closed(_) => {
+                self.guests.remove(peer);
+                return;
+            }
             Event::Silent | Event::Heard => return,
         };
         if matches!(request, Err(DecodeError::UnknownTag(_))) {

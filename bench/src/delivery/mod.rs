@@ -95,7 +95,7 @@ pub fn run(alone: bool, chart: Option<&Path>) -> Result<()> {
 /// The 99th percentile, the datagrams a message, and whether any connection was dropped.
 fn measure(connect: Connect, profile: Profile, warm: bool) -> (f64, f64, bool) {
     let (mut latencies, mut datagrams, mut dropped) = (Vec::new(), 0, false);
-    for seed in 0.. {
+    for seed in 0..if warm { 100 } else { 3000 } {
         if latencies.len() >= SAMPLES {
             break;
         }

@@ -119,8 +119,12 @@ impl End for Enet {
         self.now.set(now);
         let mut arrived = false;
         while let Ok(Some(event)) = self.host.service() {
-            self.connected |= matches!(event, enet::Event::Connect { .. });
             arrived |= matches!(event, enet::Event::Receive { .. });
+            if let enet::Event::Connect { peer, .. } = event {
+                // With its own timeouts it drops every connection at 30 % loss before it is warm.
+                peer.set_timeout(1024, 120_000, 120_000);
+                self.connected = true;
+            }
         }
         while let Some(((), datagram)) = self.host.socket_mut().read() {
             transmit(&datagram);

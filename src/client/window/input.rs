@@ -74,8 +74,8 @@ impl Keyboard {
         };
         // macOS reports its arrow and function keys in this private range.
         let is_key = character.is_control() || ('\u{F700}'..='\u{F8FF}').contains(&character);
-        (!is_key && !(cfg!(target_os = "macos") && self.is_shortcut()))
-            .then(|| Input::Text(character.into()))
+        let is_key = is_key || (cfg!(target_os = "macos") && self.is_shortcut());
+        (!is_key).then(|| Input::Text(character.into()))
     }
 
     fn handle_key(&mut self, key: Key, down: bool) -> Option<Input> {

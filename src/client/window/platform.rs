@@ -96,8 +96,6 @@ mod imp {
             }
             (xlib.XCloseDisplay)(display);
         }
-        // Unloading Xlib would forget `XInitThreads` and the locale's tables.
-        std::mem::forget(xlib);
     }
 
     /// Presses as XInput2 events on a second connection, since polling loses a touchpad's taps.
