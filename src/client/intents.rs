@@ -44,8 +44,8 @@ impl Client {
             table.map(|table| (table.id, table.turn())).unwrap_or_default();
         match intent {
             Intent::Leave(farewell) => self.leave(now, farewell, Cause::Done),
-            Intent::Fail(why) => self.leave(now, Farewell::Absent, Cause::Failed(why)),
             _ if !matches!(self.life, Life::Running) => {}
+            Intent::Fail(why) => self.leave(now, Farewell::Absent, Cause::Failed(why)),
             Intent::Finish(farewell) => self.finish(now, farewell),
             Intent::Complain { code, text } => self.complain(now, code, text),
             Intent::Place(cell) => self.place(now, cell),
@@ -60,7 +60,9 @@ impl Client {
             Intent::Rematch => self.request(now, &ToServer::Rematch { game: current }),
             Intent::Top => self.request(now, &ToServer::Top),
             Intent::Find => {
-                if std::mem::replace(&mut self.config.ready, true) || self.signed_in {
+                // The first from a seat that was not ready says only that it now is.
+                let is_free = self.signed_in && self.model.table.is_none();
+                if std::mem::replace(&mut self.config.ready, true) || is_free {
                     self.request(now, &ToServer::Find);
                 }
             }

@@ -94,6 +94,15 @@ fn a_file_scripts_a_game_and_its_end_is_an_absence() {
 }
 
 #[test]
+fn an_empty_input_signs_in_and_exits() {
+    let server = Server::start("");
+    let mut client = server.client("alice --link delay=20");
+    client.child.stdin.take();
+    assert_eq!(client.status(), 0);
+    assert_eq!(client.out.seen, ["RATING 0 1", "WAITING"]);
+}
+
+#[test]
 fn a_killed_client_pauses_the_game_and_the_same_command_resumes_it() {
     let server = Server::start("--turn-time 0");
     let [mut x, mut o] = server.seat("");

@@ -51,6 +51,10 @@ impl Script {
         }
     }
 
+    pub fn is_signed_in(&self) -> bool {
+        self.signed_in
+    }
+
     pub fn wants_command(&self) -> bool {
         self.held.is_none() && !self.waiting
     }

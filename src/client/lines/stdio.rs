@@ -56,6 +56,12 @@ pub async fn obey(mut events: Events, intents: Intents, ends_with_input: bool) {
             let _ = intents.send(intent).await;
         }
     }
+    // Even an empty input signs in first, so that what is printed does not depend on a race.
+    while !script.is_signed_in()
+        && let Some(event) = events.recv().await
+    {
+        script.handle_event(&event);
+    }
     if ends_with_input {
         let _ = intents.send(Intent::Finish(Farewell::Absent)).await;
     }

@@ -13,7 +13,8 @@ use crate::{
     },
     game::{Cell, Move, Rule, Variant},
     net::io::Clock,
-    time::{ms, secs},
+    protocol::Verdict,
+    time::{Time, ms, secs},
 };
 
 /// Some engines load large weights when they start.
@@ -31,7 +32,7 @@ pub(super) async fn play(
     intents: &Intents,
     quiet: bool,
 ) -> Result<(), Failure> {
-    let mut engine: Option<Engine> = None;
+    let (mut engine, mut ready): (Option<Engine>, _) = (None, false);
     // Any wait for the engine is cut short when the client ends.
     while let Some(event) = events.recv().await {
         let variant = match &event {
@@ -42,7 +43,6 @@ pub(super) async fn play(
         let mut thinking = None;
         let step = async {
             let asked_at = Clock::start();
-            let is_first = engine.is_none();
             let engine = match &mut engine {
                 Some(engine) if engine.setup.variant == variant => engine,
                 stale => stale.insert(Engine::start(Setup::new(path, variant, quiet)?).await?),
@@ -52,7 +52,9 @@ pub(super) async fn play(
                     thinking = Some(engine.child.silent());
                     Some(go.answer(engine.choose(go, asked_at).await?))
                 }
-                Event::SignedIn { .. } => is_first.then_some(Intent::Find),
+                Event::SignedIn { .. } => {
+                    (!std::mem::replace(&mut ready, true)).then_some(Intent::Find)
+                }
                 _ => None,
             })
         };
@@ -62,7 +64,7 @@ pub(super) async fn play(
             },
             () = intents.closed() => {
                 let removed = std::iter::from_fn(|| events.try_recv().ok())
-                    .any(|event| matches!(event, Event::Tournament(crate::protocol::Verdict::Removed)));
+                    .any(|event| matches!(event, Event::Tournament(Verdict::Removed)));
                 return thinking.filter(|_| removed).map_or(Ok(()), |why| Err(Failure::TooLate(why)));
             }
         }
@@ -148,7 +150,7 @@ impl<'a> Engine<'a> {
         if !one_more && !self.known.is_empty() {
             self.clear().await?;
         }
-        let spent = asked_at.now() - crate::time::Time::ZERO + go.round_trip + MARGIN;
+        let spent = asked_at.now() - Time::ZERO + go.round_trip + MARGIN;
         let time = go.time_left.map_or(UNTIMED, |left| left.saturating_sub(spent).mul_f32(0.9));
         let rule = u8::from(matches!(self.setup.variant.rule(), Rule::Exactly(_)));
         let mut request = String::new();
