@@ -18,7 +18,7 @@ const MAX_BATCHES: usize = 512;
 const FLUSH_TIME: Duration = secs(5);
 /// Under heavy traffic the thread rests this long and then reads a batch, which costs far less than
 /// being woken for each datagram.
-const NAP: Duration = ms(1);
+const NAP: Duration = ms(2);
 
 pub struct Outcome {
     /// Set if a tournament ended: with its report, or with none if it was cancelled.

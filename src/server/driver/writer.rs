@@ -14,6 +14,8 @@ use crate::{
     time::{Time, ms},
 };
 
+/// The rest after a commit, in which a busy server's results gather into one transaction.
+const GATHER: Duration = ms(50);
 const RETRY: Duration = ms(500);
 /// A fault that lasts is logged again about once a minute.
 const RETRIES_PER_LOG: u32 = 120;
@@ -99,5 +101,7 @@ fn write_batches(mut store: Store, batches: &mpsc::Receiver<Vec<Row>>, stored: &
             info!("results are being stored again");
         }
         stored.send_replace(());
+        #[expect(clippy::disallowed_methods, reason = "this thread is the disk's driver")]
+        thread::sleep(GATHER);
     }
 }
