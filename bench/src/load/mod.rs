@@ -17,14 +17,19 @@ use self::rig::{Measurement, Rig};
 use crate::probe::percentile;
 
 const PACE: Duration = secs(5);
-const JOIN_RATE: u32 = 800;
 
 /// A server with this many players signed in, and its memory before they came.
 fn filled(variant: Variant, pace: Duration, players: u32, alone: bool) -> Result<(Rig, f64)> {
     let mut rig = Rig::new(variant, pace)?;
     let empty = rig.memory()?;
-    rig.join(players, JOIN_RATE, alone);
+    // A handshake costs as much as thirty idle players, so arrivals slow down as the server fills.
+    for (share, rate) in [(2, 1500), (4, 900), (8, 500), (8, 400)] {
+        rig.join(players / share, rate, alone);
+    }
     rig.run_for(secs(8));
+    // Anyone who was turned away as the server was busy comes back, as a person would.
+    rig.join(players - rig.crowd.len() as u32, 100, alone);
+    rig.run_for(secs(2));
     ensure!(rig.crowd.tally.signed_in == players, "only {} got in", rig.crowd.tally.signed_in);
     Ok((rig, empty))
 }
