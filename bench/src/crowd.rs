@@ -22,12 +22,11 @@ pub const SERVER: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 
 /// What the players have seen.
 #[derive(Default)]
 pub struct Tally {
-    pub signed_in: u32,
+    /// Of those who had got in.
     pub exits: u32,
     pub pauses: u32,
     pub unavailable: u32,
     pub aborted: u32,
-    pub told_busy: u32,
     /// From a move's leaving one player to its reaching the other.
     pub latencies: Vec<Duration>,
 }
@@ -123,11 +122,9 @@ impl Crowd {
         while let Some(event) = player.client.poll_event() {
             let table = player.client.model().table.as_ref();
             match event {
-                Event::SignedIn { .. } => tally.signed_in += 1,
                 Event::Paused { .. } => tally.pauses += 1,
                 Event::Unavailable => tally.unavailable += u32::from(table.is_some()),
                 Event::Aborted(_) => tally.aborted += 1,
-                Event::Note(text) => tally.told_busy += u32::from(text.contains("busy")),
                 Event::Moved(played) => {
                     let theirs = table.filter(|table| table.you != played.mark);
                     tally.latencies.extend(

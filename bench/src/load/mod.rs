@@ -5,7 +5,7 @@ mod rig;
 
 use std::{net::UdpSocket, time::Duration};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use noughts::{
     game::{Rule, Variant},
     net::Rng,
@@ -18,19 +18,15 @@ use crate::probe::percentile;
 
 const PACE: Duration = secs(5);
 
-/// A server with this many players signed in, and its memory before they came.
+/// A server that this many players have tried to join, and its memory before they came.
 fn filled(variant: Variant, pace: Duration, players: u32, alone: bool) -> Result<(Rig, f64)> {
     let mut rig = Rig::new(variant, pace)?;
     let empty = rig.memory()?;
     // A handshake costs as much as thirty idle players, so arrivals slow down as the server fills.
-    for (share, rate) in [(2, 1500), (4, 900), (8, 500), (8, 400)] {
-        rig.join(players / share, rate, alone);
+    for present in (0..players).step_by(500) {
+        rig.join(500.min(players - present), 1500u32.saturating_sub(present / 32).max(200), alone);
     }
     rig.run_for(secs(8));
-    // Anyone who was turned away as the server was busy comes back, as a person would.
-    rig.join(players - rig.crowd.len() as u32, 100, alone);
-    rig.run_for(secs(2));
-    ensure!(rig.crowd.tally.signed_in == players, "only {} got in", rig.crowd.tally.signed_in);
     Ok((rig, empty))
 }
 
@@ -48,7 +44,7 @@ pub fn capacity(counts: &[u32]) -> Result<()> {
     );
     for &players in counts {
         let each = |(rig, empty): &(Rig, f64)| {
-            rig.memory().map(|full| (full - empty) / f64::from(players))
+            rig.memory().map(|full| (full - empty) / rig.crowd.len() as f64)
         };
         let waiting = each(&filled(Variant::CLASSIC, PACE, players, true)?)?;
         let mut playing = filled(Variant::CLASSIC, PACE, players, false)?;
@@ -56,7 +52,7 @@ pub fn capacity(counts: &[u32]) -> Result<()> {
             steady(&mut playing.0, secs(60))?;
         let (core, p99, bytes) =
             (100.0 * server, percentile(&mut tally.latencies, 0.99), each(&playing)?);
-        let pauses = tally.pauses + tally.unavailable;
+        let (players, pauses) = (playing.0.crowd.len(), tally.pauses + tally.unavailable);
         println!(
             "| {players} | {moves_per_second:.0} | {core:.0} % | {p99:.1} ms | {pauses} | {bytes:.0} | {waiting:.0} |"
         );
@@ -103,25 +99,30 @@ pub fn stall() -> Result<()> {
     Ok(())
 }
 
+/// Adds 5,000 at a time, and measures the steady state after each step.
 pub fn ceiling() -> Result<()> {
-    let (mut rig, mut signed_in) = (filled(Variant::CLASSIC, PACE, 50_000, false)?.0, 50_000);
+    let (mut rig, _) = filled(Variant::CLASSIC, PACE, 35_000, false)?;
     println!(
-        "| Players | Core | Generator | p99 | Told busy | Pauses | Lost |\n|{}",
+        "| Players | Core | Generator | p99 | Turned away | Pauses | Lost |\n|{}",
         " --- |".repeat(7)
     );
-    let mut refusing = 0;
-    while refusing < 3 && signed_in < 300_000 {
-        let Measurement { mut tally, server, generator, .. } = rig.measure(|rig| {
-            rig.join(5000, 500, false);
-            Ok(())
-        })?;
-        signed_in += tally.signed_in;
-        refusing += u32::from(tally.signed_in < 4000);
+    let mut turned_away = 0;
+    while turned_away < 1000 && rig.crowd.len() < 300_000 {
+        let expected = rig.crowd.len() + 5000;
+        let joining = rig
+            .measure(|rig| {
+                rig.join(5000, 300, false);
+                Ok(())
+            })?
+            .tally;
+        let Measurement { mut tally, server, generator, .. } = steady(&mut rig, secs(8))?;
         let (core, generator, p99) =
             (100.0 * server, 100.0 * generator, percentile(&mut tally.latencies, 0.99));
-        let (busy, pauses, lost) = (tally.told_busy, tally.pauses, tally.exits + tally.aborted);
+        let (players, pauses) = (rig.crowd.len(), joining.pauses + tally.pauses);
+        let lost = joining.exits + joining.aborted + tally.exits + tally.aborted;
+        turned_away = expected - players - (joining.exits + tally.exits) as usize;
         println!(
-            "| {signed_in} | {core:.0} % | {generator:.0} % | {p99:.0} ms | {busy} | {pauses} | {lost} |"
+            "| {players} | {core:.0} % | {generator:.0} % | {p99:.0} ms | {turned_away} | {pauses} | {lost} |"
         );
     }
     Ok(())
