@@ -108,7 +108,7 @@ fn an_engine_that_refuses_crashes_or_hangs_is_named_and_ended() {
         ("crashes", "exit status: 7"),
         ("hangs", "did it flush"),
     ] {
-        let server = Server::start("--turn-time 300ms");
+        let server = Server::start(if quirk == "hangs" { "--turn-time 300ms" } else { "" });
         let _opponent = bots(&server, "1 --size 15 --win 5");
         server.client(&format!("mine {}", engine(&server, quirk))).fails(1, cause);
     }
