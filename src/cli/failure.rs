@@ -41,6 +41,7 @@ impl Failure {
     }
 
     pub fn report(result: Result<(), Self>) -> ExitCode {
+        super::flush_log();
         let Err(Self { status, message }) = result else { return ExitCode::SUCCESS };
         // With no stderr there is nobody to tell.
         let _ = writeln!(io::stderr(), "error: {}", printable(&message));

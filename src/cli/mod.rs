@@ -3,13 +3,15 @@
 mod address;
 mod failure;
 pub mod key_file;
+mod log;
 mod process;
 
 use std::time::Duration;
 
 pub use address::{Address, DEFAULT_PORT};
 pub use failure::{Failure, parse_arguments};
-pub use process::{init_logging, runtime, stop_signal};
+pub use log::{flush_log, init_logging};
+pub use process::{runtime, stop_signal};
 
 use crate::{
     client::Config,

@@ -1,36 +1,10 @@
-//! The process around a driver: its log, runtime and signals.
+//! The process around a driver: its runtime and signals.
 
-use std::{
-    env,
-    io::{self, IsTerminal},
-    num::NonZeroUsize,
-    thread,
-};
+use std::{num::NonZeroUsize, thread};
 
 use tokio::runtime::{Builder, Runtime};
-use tracing::{Level, warn};
-use tracing_subscriber::{filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt};
 
 use super::Failure;
-
-/// Logs to stderr at `level`, or as `RUST_LOG` says, unless `level` is trace.
-pub fn init_logging(level: Level) {
-    let setting =
-        env::var("RUST_LOG").ok().filter(|text| !text.is_empty() && level != Level::TRACE);
-    let parsed = setting.map(|text| text.parse::<Targets>());
-    let filter = match &parsed {
-        Some(Ok(targets)) => targets.clone(),
-        _ => Targets::new().with_target("noughts", level).with_default(Level::WARN),
-    };
-    let colour =
-        io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
-    let format = fmt::layer().with_writer(io::stderr).with_ansi(colour).with_target(false);
-    // A log that cannot be written, as on a full disk, must not stop play.
-    tracing_subscriber::registry().with(filter).with(format.log_internal_errors(false)).init();
-    if let Some(Err(error)) = parsed {
-        warn!("ignoring RUST_LOG ({error}); try RUST_LOG=debug");
-    }
-}
 
 /// One thread for the network, and at most one a core for bots to think on.
 pub fn runtime() -> Result<Runtime, Failure> {

@@ -2,15 +2,16 @@
 
 use std::{
     collections::HashMap,
-    io::{Read, Write},
+    io::{BufRead, BufReader, Read, Write},
     net::{TcpListener, TcpStream},
+    process::{Command, Stdio},
     thread,
     time::Duration,
 };
 
 use noughts::server::store::Store;
 
-use crate::process::{CLIENT, Process, SERVER, Server, X_WINS, play};
+use crate::process::{BOTS, CLIENT, Process, SERVER, Server, X_WINS, play};
 
 #[test]
 fn names_points_and_the_server_s_key_last_and_a_name_can_be_released() {
@@ -116,4 +117,19 @@ fn metrics_count_players_games_and_refusals() {
             .map(scrape)
             .any(|page| wanted.iter().all(|wanted| page.lines().any(|line| line == *wanted)))
     );
+}
+
+/// As when its terminal is paused. These games log several times what the pipe and the backlog hold.
+#[test]
+fn a_log_that_nobody_reads_stops_no_game_and_counts_what_it_drops() {
+    let mut command = Command::new(SERVER);
+    command.args(["127.0.0.1", "0"]).env("RUST_LOG", "noughts=trace").stderr(Stdio::piped());
+    let mut server = command.spawn().unwrap();
+    let mut log = BufReader::new(server.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let port = log.next().unwrap().rsplit_once(':').unwrap().1.to_owned();
+    let status = Process::start(BOTS, &format!("2 127.0.0.1 {port} --games 300")).status();
+    let counted = status == 0 && log.any(|line| line.contains("log lines were dropped"));
+    server.kill().unwrap();
+    server.wait().unwrap();
+    assert_eq!((status, counted), (0, true));
 }
