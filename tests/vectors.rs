@@ -138,7 +138,7 @@ fn plaintexts() {
         let mut out = Vec::new();
         report.encode(&mut out);
         frames.iter().for_each(|frame| frame.encode(&mut out));
-        assert_eq!(frame::decode(&out), Some((report, frames.to_vec())));
+        assert_eq!(frame::decode(&out), Some((report, frames[..].into())));
         out
     };
     let raw = |tail: &str| [write(&[]), bytes(tail)].concat();

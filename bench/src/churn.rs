@@ -43,9 +43,7 @@ pub fn run() -> Result<()> {
             let from = (Ipv4Addr::from_bits(index as u32), SERVER.port());
             server.handle_datagram(now, Path { remote: from.into(), local: None }, datagram);
         };
-        arrivals
-            .iter_mut()
-            .for_each(|datagram| crowd.handle_datagram(now, datagram, &mut transmit));
+        crowd.handle_datagrams(now, &mut arrivals, &mut transmit);
         crowd.handle_timeout(now, &mut transmit);
         crowd.tally.latencies.clear();
         server.handle_timeout(now);

@@ -9,12 +9,14 @@ use std::{
 use noughts::{
     client::{AfterGame, Client, Config, Event, Intent},
     game::{Variant, bot},
-    net::{Rng, SecretKey},
+    net::{Rng, SecretKey, packet::Packet},
     protocol::GameId,
-    time::{Time, Timers, earliest},
+    time::{Time, earliest},
 };
 use rand::{RngExt, SeedableRng};
 use slab::Slab;
+
+use crate::wheel::Wheel;
 
 /// Stands for the server, whose real address only a driver needs.
 pub const SERVER: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 5555);
@@ -34,7 +36,7 @@ pub struct Tally {
 struct Player {
     client: Client,
     id: u64,
-    armed: Option<Time>,
+
     plan: Option<(Time, Intent)>,
 }
 
@@ -45,7 +47,7 @@ pub struct Crowd {
     pace: Duration,
     players: Slab<Player>,
     by_id: HashMap<u64, usize>,
-    timers: Timers<usize>,
+    timers: Wheel,
     moved_at: HashMap<GameId, Time>,
     rng: Rng,
     out: Vec<u8>,
@@ -62,7 +64,7 @@ impl Crowd {
             pace,
             players: Slab::new(),
             by_id: HashMap::new(),
-            timers: Timers::default(),
+            timers: Wheel::default(),
             moved_at: HashMap::new(),
             rng: Rng::seed_from_u64(1),
             out: Vec::new(),
@@ -80,14 +82,14 @@ impl Crowd {
         (config.wish, config.after_game) = (self.variant.into(), AfterGame::Find { games: None });
         config.room = alone.then(|| config.name.clone());
         let client = Client::new(now, config, Rng::from_rng(&mut self.rng));
-        let index = self.players.insert(Player { client, id: 0, armed: None, plan: None });
-        self.timers.arm(index, &mut self.players[index].armed, Some(now));
+        let index = self.players.insert(Player { client, id: 0, plan: None });
+        self.timers.set(index, Some(now));
     }
 
     /// As a crash does.
     pub fn remove(&mut self, index: usize) {
         if let Some(player) = self.players.try_remove(index) {
-            self.timers.cancel(index, player.armed);
+            self.timers.set(index, None);
             self.by_id.remove(&player.id);
             if let Some(table) = &player.client.model().table {
                 self.moved_at.remove(&table.id);
@@ -95,26 +97,34 @@ impl Crowd {
         }
     }
 
-    pub fn handle_datagram(&mut self, now: Time, datagram: &mut [u8], transmit: Transmit) {
-        if let Some(&index) = self.by_id.get(&id_of(datagram)) {
-            self.players[index].client.handle_datagram(now, SERVER, datagram);
-            self.follow_up(now, index, transmit);
+    pub fn handle_datagrams(&mut self, now: Time, datagrams: &mut [Vec<u8>], transmit: Transmit) {
+        // Looked up together, so that the cache misses overlap.
+        let owners: Vec<_> =
+            datagrams.iter().map(|datagram| self.by_id.get(&id_of(datagram)).copied()).collect();
+        for (datagram, owner) in datagrams.iter_mut().zip(owners) {
+            if let Some(index) = owner.filter(|&index| self.players.contains(index)) {
+                self.players[index].client.handle_datagram(now, SERVER, datagram);
+                self.follow_up(now, index, transmit);
+            }
         }
     }
 
     pub fn handle_timeout(&mut self, now: Time, transmit: Transmit) {
-        while let Some(index) = self.timers.pop_due(now) {
-            let player = &mut self.players[index];
-            player.armed = None;
-            player.client.handle_timeout(now);
-            if let Some((_, intent @ Intent::Move { game: Some(game), .. })) =
-                player.plan.take_if(|plan| plan.0 <= now)
-            {
-                self.moved_at.insert(game, now);
-                player.client.handle_intent(now, intent);
-            }
-            self.follow_up(now, index, transmit);
+        while let Some(due) = self.timers.pop_due(now) {
+            due.into_iter().for_each(|index| self.wake(now, index, transmit));
         }
+    }
+
+    fn wake(&mut self, now: Time, index: usize, transmit: Transmit) {
+        let player = &mut self.players[index];
+        player.client.handle_timeout(now);
+        if let Some((_, intent @ Intent::Move { game: Some(game), .. })) =
+            player.plan.take_if(|plan| plan.0 <= now)
+        {
+            self.moved_at.insert(game, now);
+            player.client.handle_intent(now, intent);
+        }
+        self.follow_up(now, index, transmit);
     }
 
     fn follow_up(&mut self, now: Time, index: usize, transmit: Transmit) {
@@ -151,7 +161,7 @@ impl Crowd {
         }
         let deadline =
             earliest([player.client.poll_timeout(), player.plan.as_ref().map(|plan| plan.0)]);
-        self.timers.arm(index, &mut player.armed, deadline);
+        self.timers.set(index, deadline);
         if player.client.exit().is_some() {
             tally.exits += u32::from(player.client.model().rating.is_some());
             self.remove(index);
@@ -160,7 +170,5 @@ impl Crowd {
 }
 
 fn id_of(datagram: &[u8]) -> u64 {
-    datagram
-        .get(1..9)
-        .map_or(0, |bytes| u64::from_be_bytes(bytes.try_into().expect("that is eight")))
+    Packet::peek_id(datagram).unwrap_or(0)
 }

@@ -10,6 +10,7 @@ mod delivery;
 mod load;
 mod micro;
 mod probe;
+mod wheel;
 
 use std::{env, path::PathBuf, process::Command};
 

@@ -266,8 +266,15 @@ impl Connection {
     }
 
     pub(super) fn poll_timeout(&self) -> Option<Time> {
+        let silence = matches!(self.state, State::Live).then(|| self.last_heard + SILENCE);
+        earliest([silence, self.poll_timeout_but_silence()])
+    }
+
+    /// For an owner that watches for [`SILENCE`] itself.
+    pub(super) fn poll_timeout_but_silence(&self) -> Option<Time> {
         match &self.state {
-            State::Live => earliest([Some(self.last_heard + SILENCE), self.schedule.next()]),
+            State::Live if self.last_number >= LAST_NUMBER => Some(self.last_heard),
+            State::Live => self.schedule.next(),
             State::Silent => earliest([Some(self.last_heard + TIMEOUT), self.schedule.next()]),
             State::Closing(goodbye) => Some(goodbye.send_at),
             State::Done => None,

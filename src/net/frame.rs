@@ -1,6 +1,7 @@
 //! What a sealed packet holds: a report on the other direction, then frames.
 
 use bytes::{Buf, BufMut};
+use smallvec::SmallVec;
 
 use super::MAX_MESSAGE;
 
@@ -36,14 +37,14 @@ pub enum Frame<'a> {
 }
 
 /// Reads a whole plaintext, skipping frames of unknown types. `None` if any part is malformed.
-pub fn decode(mut rest: &[u8]) -> Option<(Report, Vec<Frame<'_>>)> {
+pub fn decode(mut rest: &[u8]) -> Option<(Report, SmallVec<[Frame<'_>; 2]>)> {
     let report = Report {
         delivered: rest.try_get_u32().ok()?,
         largest: rest.try_get_u32().ok()?,
         held: rest.try_get_u16().ok()?,
         loss: rest.try_get_u8().ok()?,
     };
-    let mut frames = Vec::new();
+    let mut frames = SmallVec::new();
     while let Ok(kind) = rest.try_get_u8() {
         let length = rest.try_get_u16().ok()?;
         let mut body = rest.split_off(..usize::from(length))?;

@@ -1,18 +1,23 @@
 //! The server's end: routes datagrams to handshakes and connections, and follows clients that move.
 
-use std::collections::{HashMap, VecDeque};
+use std::{
+    collections::{HashMap, VecDeque},
+    hint::black_box,
+};
 
 use bytes::Bytes;
 use rand::RngExt;
 use slab::Slab;
+use smallvec::SmallVec;
 
 use super::{
-    Counters, Event, Path, PublicKey, Rng, SecretKey, Strain,
+    Counters, Event, Path, PublicKey, Rng, SILENCE, SecretKey, Strain,
     connection::{Accepted, Connection},
     cookie::Claim,
     frame::Frame,
     handshake::Reception,
     packet::{Body, Packet, VERSION},
+    recency::Recency,
 };
 use crate::time::{Budget, Time, Timers, earliest};
 
@@ -21,6 +26,13 @@ use crate::time::{Budget, Time, Timers, earliest};
 pub struct Peer {
     serial: u64,
     slot: u32,
+}
+
+impl Peer {
+    /// A small number that no other connection has while this one lasts.
+    pub fn index(self) -> usize {
+        self.slot as usize
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +64,8 @@ pub struct Listener {
     by_id: HashMap<u64, u32>,
     serial: u64,
     timers: Timers<u32>,
+    /// The connections that have not fallen silent.
+    heard: Recency,
     /// Connections that may have something to send, or a new deadline.
     ready: VecDeque<u32>,
     answers: VecDeque<(Path, Packet)>,
@@ -72,6 +86,7 @@ impl Listener {
             by_id: HashMap::new(),
             serial: 0,
             timers: Timers::default(),
+            heard: Recency::new(),
             ready: VecDeque::new(),
             answers: VecDeque::new(),
             events: VecDeque::new(),
@@ -124,6 +139,18 @@ impl Listener {
         self.shutting_down && self.slots.is_empty()
     }
 
+    /// Draws the connections that these datagrams are for into the cache. In a crowd each is a cache
+    /// miss, and tight loops let the processor wait for many at once.
+    pub fn prefetch<'a>(&self, datagrams: impl Iterator<Item = &'a [u8]>) {
+        let ids = datagrams.filter_map(Packet::peek_id);
+        let slots: SmallVec<[u32; 32]> =
+            ids.filter_map(|id| self.by_id.get(&id).copied()).collect();
+        for slot in slots {
+            let Slot { serial, connection, in_ready, .. } = &self.slots[slot as usize];
+            black_box((*serial, *in_ready, connection.last_heard(), connection.queued()));
+        }
+    }
+
     pub fn handle_datagram(&mut self, now: Time, path: Path, datagram: &mut [u8]) {
         self.counters.received += 1;
         if self.route(now, path, datagram).is_none() {
@@ -152,7 +179,7 @@ impl Listener {
             (Body::Hello { .. }, None) => Body::WrongVersion { oldest: VERSION, newest: VERSION },
             (Body::Finish(message), None) if self.reception.knows(id) => {
                 let (connection, path, key) = self.reception.handle_finish(now, id, &message)?;
-                self.admit(connection, path, key);
+                self.admit(now, connection, path, key);
                 return Some(());
             }
             (Body::Sealed { .. } | Body::Finish(_), None) if !self.reception.knows(id) => {
@@ -168,13 +195,14 @@ impl Listener {
         Some(())
     }
 
-    fn admit(&mut self, mut connection: Connection, path: Path, key: PublicKey) {
+    fn admit(&mut self, now: Time, mut connection: Connection, path: Path, key: PublicKey) {
         connection.confirm();
         self.serial += 1;
         let (id, serial) = (connection.id, self.serial);
         let slot = Slot { serial, connection, path, moving: None, armed: None, in_ready: false };
         let peer = Peer { serial, slot: self.slots.insert(slot) as u32 };
         self.by_id.insert(id, peer.slot);
+        self.heard.touch(peer.slot, now);
         self.wake(peer);
         self.events.push_back((peer, ListenerEvent::Connected { key, path }));
     }
@@ -192,6 +220,7 @@ impl Listener {
         let emit = |event| self.events.push_back((peer, ListenerEvent::Connection(event)));
         let accepted =
             slot.connection.handle_packet(now, number, packet, &mut self.counters, emit)?;
+        self.heard.touch(peer.slot, now);
         if path != slot.path {
             slot.follow(path, &accepted, &mut self.rng);
         }
@@ -201,14 +230,21 @@ impl Listener {
 
     pub fn handle_timeout(&mut self, now: Time) {
         self.reception.handle_timeout(now);
-        while let Some(slot) = self.timers.pop_due(now) {
-            let peer = self.peer(slot);
-            let slot = &mut self.slots[slot as usize];
-            slot.armed = None;
-            let emit = |event| self.events.push_back((peer, ListenerEvent::Connection(event)));
-            slot.connection.handle_timeout(now, &mut self.counters, emit);
-            self.wake(peer);
+        while let Some((slot, _)) = self.heard.oldest().filter(|&(_, at)| at + SILENCE <= now) {
+            self.heard.remove(slot);
+            self.run_timers(now, slot);
         }
+        while let Some(slot) = self.timers.pop_due(now) {
+            self.slots[slot as usize].armed = None;
+            self.run_timers(now, slot);
+        }
+    }
+
+    fn run_timers(&mut self, now: Time, slot: u32) {
+        let peer = self.peer(slot);
+        let emit = |event| self.events.push_back((peer, ListenerEvent::Connection(event)));
+        self.slots[slot as usize].connection.handle_timeout(now, &mut self.counters, emit);
+        self.wake(peer);
     }
 
     pub fn poll_event(&mut self) -> Option<(Peer, ListenerEvent)> {
@@ -225,9 +261,13 @@ impl Listener {
             }
             self.ready.pop_front();
             slot.in_ready = false;
-            self.timers.arm(index, &mut slot.armed, slot.connection.poll_timeout());
+            match slot.connection.poll_timeout_but_silence() {
+                // Cheaper now than a wake-up for nothing once the connection has left the cache.
+                None => self.timers.cancel(index, slot.armed.take()),
+                deadline => self.timers.arm(index, &mut slot.armed, deadline),
+            }
             if slot.connection.is_done() {
-                self.timers.cancel(index, slot.armed);
+                self.heard.remove(index);
                 self.by_id.remove(&self.slots.remove(index as usize).connection.id);
             }
         }
@@ -238,7 +278,8 @@ impl Listener {
     }
 
     pub fn poll_timeout(&self) -> Option<Time> {
-        earliest([self.timers.next(), self.reception.poll_timeout()])
+        let silence = self.heard.oldest().map(|(_, at)| at + SILENCE);
+        earliest([silence, self.timers.next(), self.reception.poll_timeout()])
     }
 
     fn peer(&self, slot: u32) -> Peer {

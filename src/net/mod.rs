@@ -19,6 +19,7 @@ mod noise;
 mod origins;
 mod outbox;
 pub mod packet;
+mod recency;
 mod round_trip;
 mod schedule;
 

@@ -54,6 +54,11 @@ pub enum Body {
 }
 
 impl Packet {
+    /// The connection id, with nothing checked.
+    pub fn peek_id(datagram: &[u8]) -> Option<u64> {
+        datagram.get(1..)?.try_get_u64().ok()
+    }
+
     pub fn decode(datagram: &[u8]) -> Option<Self> {
         if datagram.len() > MAX_DATAGRAM {
             return None;

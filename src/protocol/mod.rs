@@ -10,6 +10,7 @@ mod text;
 
 use bytes::Bytes;
 use serde::{Serialize, de::DeserializeOwned};
+use smallvec::SmallVec;
 
 pub use codes::{Abort, Departure, Ending, Refusal, Verdict};
 pub use messages::{Cells, Farewell, GameId, SignIn, ToClient, ToServer, Wish};
@@ -21,7 +22,9 @@ pub trait Message: Serialize + DeserializeOwned {
     const TAGS: u8;
 
     fn encode(&self) -> Bytes {
-        postcard::to_allocvec(self).expect("messages hold nothing that postcard refuses").into()
+        // Built on the stack, so that the heap gets one allocation of the right size.
+        let bytes = postcard::to_extend(self, SmallVec::<[u8; 64]>::new());
+        Bytes::copy_from_slice(&bytes.expect("messages hold nothing that postcard refuses"))
     }
 
     fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {

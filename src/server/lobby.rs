@@ -3,6 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use slab::Slab;
+use smallvec::SmallVec;
 
 use super::roster::PlayerId;
 use crate::{
@@ -24,7 +25,7 @@ struct Pool {
     /// Those who belong here, whether they wait or play. A pool lives as long as it has any.
     members: u32,
     /// In order of arrival, and always fewer than a table.
-    waiting: Vec<PlayerId>,
+    waiting: SmallVec<[PlayerId; 4]>,
 }
 
 #[derive(Default)]
@@ -47,8 +48,12 @@ impl Lobby {
             None => Venue::Open(wished()?),
         };
         let Some(&id) = self.by_venue.get(&venue) else {
-            let pool =
-                Pool { venue: venue.clone(), variant: wished()?, members: 1, waiting: vec![] };
+            let pool = Pool {
+                venue: venue.clone(),
+                variant: wished()?,
+                members: 1,
+                waiting: SmallVec::new(),
+            };
             let id = self.pools.insert(pool) as PoolId;
             self.by_venue.insert(venue, id);
             return Ok(id);
@@ -83,11 +88,11 @@ impl Lobby {
             pool.waiting.push(player);
         }
         (pool.waiting.len() == pool.variant.players().into())
-            .then(|| std::mem::take(&mut pool.waiting))
+            .then(|| std::mem::take(&mut pool.waiting).into_vec())
     }
 
     pub(super) fn stop_waiting(&mut self, id: PoolId, player: PlayerId) {
-        self.pools[id as usize].waiting.retain(|&other| other != player);
+        self.pools[id as usize].waiting.retain(|&mut other| other != player);
     }
 
     pub(super) fn variant(&self, id: PoolId) -> Variant {

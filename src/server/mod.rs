@@ -130,6 +130,14 @@ impl Server {
         self.settle(now);
     }
 
+    /// The same as one at a time, but faster.
+    pub fn handle_datagrams(&mut self, now: Time, batch: &mut [(Path, &mut [u8])]) {
+        self.listener.prefetch(batch.iter().map(|(_, datagram)| &**datagram));
+        for (path, datagram) in batch {
+            self.handle_datagram(now, *path, datagram);
+        }
+    }
+
     pub fn handle_timeout(&mut self, now: Time) {
         self.listener.handle_timeout(now);
         if self.life == Life::ShuttingDown {

@@ -67,7 +67,8 @@ impl Player {
 pub(super) struct Roster {
     players: Slab<Player>,
     names: HashMap<Arc<str>, PlayerId>,
-    peers: HashMap<Peer, PlayerId>,
+    /// By [`Peer::index`]. An entry holds only while that player still has the connection.
+    peers: Vec<PlayerId>,
     pub origins: Tally,
 }
 
@@ -84,30 +85,31 @@ impl Roster {
             chat: Budget::default(),
         }) as PlayerId;
         self.names.insert(folded, id);
-        self.peers.insert(session.peer, id);
+        self.link(session.peer, id);
         self.origins.add(session.origin);
         id
     }
 
     /// Hands a player to a new client. Whatever the old connection does from now on is ignored.
     pub(super) fn replace_session(&mut self, id: PlayerId, session: Session) {
-        let old = self[id].session;
         // Still counted where they were admitted, or moving names about would lift the limit.
-        self[id].session = Session { origin: old.origin, ..session };
-        self.peers.remove(&old.peer);
-        self.peers.insert(session.peer, id);
+        self[id].session = Session { origin: self[id].session.origin, ..session };
+        self.link(session.peer, id);
+    }
+
+    fn link(&mut self, peer: Peer, id: PlayerId) {
+        self.peers.resize(self.peers.len().max(peer.index() + 1), 0);
+        self.peers[peer.index()] = id;
     }
 
     pub(super) fn disconnect(&mut self, id: PlayerId) {
         self[id].presence = Presence::Gone;
-        let peer = self[id].session.peer;
-        self.peers.remove(&peer);
     }
 
     pub(super) fn remove(&mut self, id: PlayerId) -> Player {
         let player = self.players.remove(id as usize);
         self.names.remove(player.name.folded());
-        self.peers.remove(&player.session.peer);
+
         self.origins.remove(player.session.origin);
         player
     }
@@ -117,7 +119,8 @@ impl Roster {
     }
 
     pub(super) fn by_peer(&self, peer: Peer) -> Option<PlayerId> {
-        self.peers.get(&peer).copied()
+        let id = *self.peers.get(peer.index())?;
+        (self.players.get(id as usize)?.peer() == Some(peer)).then_some(id)
     }
 
     pub(super) fn len(&self) -> usize {

@@ -22,8 +22,8 @@ pub fn packet(bytes: &[u8]) {
             assert_eq!(Packet::decode(&again), Some(packet));
         }
     }
+    let mut again = Vec::new();
     if let Some((report, frames)) = frame::decode(bytes) {
-        let mut again = Vec::new();
         report.encode(&mut again);
         frames.iter().for_each(|frame| frame.encode(&mut again));
         assert_eq!(frame::decode(&again), Some((report, frames)));

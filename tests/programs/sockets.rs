@@ -6,7 +6,8 @@ use std::{
 };
 
 use noughts::net::{
-    Rng,
+    Path, Rng,
+    io::ServerSocket,
     packet::{Body, Packet},
 };
 use rand::{RngExt, SeedableRng};
@@ -64,6 +65,28 @@ fn errors_from_the_socket_are_only_loss() {
     let mut clients = ["127.0.0.1", "127.255.255.255"]
         .map(|host| Process::start(CLIENT, &format!("a {host} {port} --patience 0")));
     clients.iter_mut().for_each(|client| client.fails(3, "Server unavailable"));
+}
+
+/// Port 0 cannot be sent to.
+#[tokio::test]
+async fn a_datagram_that_cannot_be_sent_takes_none_of_its_batch_with_it() {
+    for receiver in ["127.0.0.1:0", "[::1]:0"].into_iter().flat_map(UdpSocket::bind) {
+        receiver.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        let good = receiver.local_addr().unwrap();
+        let mut sender = ServerSocket::bind(Some(good.ip()), 0).unwrap();
+        let fails = |number: u8| number % 7 < 2;
+        for number in 0..100 {
+            let remote = SocketAddr::new(good.ip(), if fails(number) { 0 } else { good.port() });
+            let local = (number % 2 == 0).then_some(good.ip());
+            sender.send(Path { remote, local }, &[number; 3]);
+        }
+        sender.flush();
+        for number in (0..100).filter(|&number| !fails(number)) {
+            let mut bytes = [0; 8];
+            let length = receiver.recv(&mut bytes).unwrap();
+            assert_eq!(bytes[..length], [number; 3]);
+        }
+    }
 }
 
 #[test]

@@ -34,6 +34,19 @@ fn points(world: &mut World, node: usize) -> u32 {
 }
 
 #[test]
+fn players_who_crash_in_any_order_are_each_missed_after_their_own_silence() {
+    let (mut world, seats) = seated::<4>(Abandon::Draw);
+    for (seat, line) in [(2, "PAUSED A"), (0, "PAUSED X"), (3, "PAUSED B")] {
+        world.intend(seats[seat], Intent::Chat("last words".into()));
+        world.expect(seats[seat], &format!("CHAT {}", &line[7..]));
+        world.crash(seats[seat]);
+        let crashed = world.now;
+        assert_about(world.expect(seats[1], line).0 - crashed, secs(2));
+    }
+    assert_eq!(world.count(seats[1], "PAUSED O"), 0);
+}
+
+#[test]
 fn a_crashed_player_who_returns_in_time_has_board_turn_clock_and_chat() {
     let (mut world, [x, o]) = World::with_game(Profile::lossy(0.2));
     world.play(&[x, o], &[(1, 1)]);

@@ -147,7 +147,11 @@ impl Rig {
     fn run_until(&mut self, end: Time) {
         let mut arrivals = Vec::new();
         while self.clock.now() < end {
-            while self.socket.receive(|_, datagram| arrivals.push(datagram.to_vec())) {}
+            while self
+                .socket
+                .receive(|batch| arrivals.extend(batch.iter().map(|(_, bytes)| bytes.to_vec())))
+            {
+            }
             let now = self.clock.now();
             // The players share a thousand loopback addresses.
             let mut transmit = |index: usize, datagram: &mut [u8]| {
@@ -156,10 +160,10 @@ impl Rig {
                     .send(Path { remote: self.address, local: Some(source.into()) }, datagram);
                 self.tap.iter_mut().for_each(|tap| tap.push(datagram.to_vec()));
             };
-            arrivals.drain(..).for_each(|mut datagram| {
-                self.crowd.handle_datagram(now, &mut datagram, &mut transmit)
-            });
+            self.crowd.handle_datagrams(now, &mut arrivals, &mut transmit);
+            arrivals.clear();
             self.crowd.handle_timeout(now, &mut transmit);
+            self.socket.flush();
             thread::sleep(Duration::from_micros(500).saturating_sub(self.clock.now() - now));
         }
     }

@@ -3,6 +3,8 @@
 
 mod client_socket;
 mod clock;
+#[cfg(target_os = "linux")]
+mod linux;
 mod server_socket;
 
 use std::{

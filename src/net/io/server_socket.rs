@@ -1,25 +1,32 @@
 use std::{
     io::{self, IoSliceMut},
     net::{IpAddr, SocketAddr},
+    ops::Range,
 };
 
-use quinn_udp::{BATCH_SIZE, RecvMeta, Transmit, UdpSocketState};
+use quinn_udp::{BATCH_SIZE, RecvMeta, UdpSocketState};
+use smallvec::SmallVec;
 use tokio::{io::Interest, net::UdpSocket};
 
 use crate::net::Path;
 
-/// The kernel may hand over many datagrams from one sender as one, up to this size.
-const BUFFER: usize = 64 * 1024;
+/// The kernel may hand over many datagrams from one sender as one, up to 64 KiB. The odd part keeps
+/// the buffers' first bytes from all competing for the same cache lines.
+const BUFFER: usize = 64 * 1024 + 128;
+pub(super) const SEND_BATCH: usize = 32;
 /// Asked for, to ride out bursts. The kernel may grant less.
 const KERNEL_BUFFER: usize = 8 << 20;
 
-/// Receives in batches, and answers from the address that was dialled.
+/// Receives and sends in batches, and answers from the address that was dialled.
 pub struct ServerSocket {
     socket: UdpSocket,
     state: UdpSocketState,
     buffer: Box<[u8]>,
     /// Whether the socket has several addresses to choose a source from.
     wildcard: bool,
+    /// What waits for [`Self::flush`], as places in `outgoing_bytes`.
+    outgoing: Vec<(Path, Range<usize>)>,
+    outgoing_bytes: Vec<u8>,
 }
 
 impl ServerSocket {
@@ -33,11 +40,18 @@ impl ServerSocket {
         let _ = socket.set_recv_buffer_size(KERNEL_BUFFER);
         let _ = socket.set_send_buffer_size(KERNEL_BUFFER);
         let socket = UdpSocket::from_std(socket.into())?;
+        let state = UdpSocketState::new((&socket).into())?;
+        let wildcard = ip.is_none_or(|ip| ip.is_unspecified());
+        #[cfg(target_os = "linux")]
+        super::linux::trim(&socket, wildcard);
+        let buffer = vec![0; BUFFER * BATCH_SIZE].into();
         Ok(Self {
-            state: UdpSocketState::new((&socket).into())?,
             socket,
-            buffer: vec![0; BUFFER * BATCH_SIZE].into(),
-            wildcard: ip.is_none_or(|ip| ip.is_unspecified()),
+            state,
+            buffer,
+            wildcard,
+            outgoing: Vec::new(),
+            outgoing_bytes: Vec::new(),
         })
     }
 
@@ -51,7 +65,7 @@ impl ServerSocket {
     }
 
     /// Hands over one batch of what is waiting. Returns whether there may be more.
-    pub fn receive(&mut self, mut handle: impl FnMut(Path, &mut [u8])) -> bool {
+    pub fn receive(&mut self, handle: impl FnOnce(&mut [(Path, &mut [u8])])) -> bool {
         let mut metas = [RecvMeta::default(); BATCH_SIZE];
         let mut chunks = self.buffer.chunks_mut(BUFFER);
         let mut slices: [IoSliceMut; BATCH_SIZE] =
@@ -63,10 +77,14 @@ impl ServerSocket {
             // An ICMP error for something sent earlier, which is only loss.
             Err(_) => return true,
         };
+        let mut batch = SmallVec::<[_; BATCH_SIZE]>::new();
         for (meta, slice) in metas.iter().zip(&mut slices).take(count) {
             let path = Path { remote: meta.addr, local: meta.dst_ip.filter(|_| self.wildcard) };
-            slice[..meta.len].chunks_mut(meta.stride.max(1)).for_each(|bytes| handle(path, bytes));
+            batch.extend(
+                slice[..meta.len].chunks_mut(meta.stride.max(1)).map(|bytes| (path, bytes)),
+            );
         }
+        handle(&mut batch);
         if count < BATCH_SIZE {
             // Tells tokio that the socket is drained, so that `readable` waits again.
             let drained = || Err::<(), _>(io::ErrorKind::WouldBlock.into());
@@ -75,15 +93,32 @@ impl ServerSocket {
         count == BATCH_SIZE
     }
 
+    /// Queues a datagram, which leaves by the next [`Self::flush`].
+    pub fn send(&mut self, path: Path, contents: &[u8]) {
+        let start = self.outgoing_bytes.len();
+        self.outgoing_bytes.extend_from_slice(contents);
+        self.outgoing.push((path, start..self.outgoing_bytes.len()));
+        if self.outgoing.len() == SEND_BATCH {
+            self.flush();
+        }
+    }
+
     /// A datagram that cannot be sent is lost, like any other.
-    pub fn send(&self, path: Path, contents: &[u8]) {
-        let transmit = Transmit {
-            destination: path.remote,
-            ecn: None,
-            contents,
-            segment_size: None,
-            src_ip: path.local,
-        };
-        let _ = self.state.try_send((&self.socket).into(), &transmit);
+    pub fn flush(&mut self) {
+        let datagrams = self.outgoing.drain(..).map(|(path, at)| (path, &self.outgoing_bytes[at]));
+        #[cfg(target_os = "linux")]
+        super::linux::send_all(&self.socket, datagrams);
+        #[cfg(not(target_os = "linux"))]
+        for (Path { remote, local }, contents) in datagrams {
+            let transmit = quinn_udp::Transmit {
+                destination: remote,
+                ecn: None,
+                contents,
+                segment_size: None,
+                src_ip: local,
+            };
+            let _ = self.state.try_send((&self.socket).into(), &transmit);
+        }
+        self.outgoing_bytes.clear();
     }
 }

@@ -44,19 +44,19 @@ pub async fn run(
         // What is waiting comes before the timers, lest a player be found silent who is not.
         for _ in 0..MAX_BATCHES {
             let now = clock.now();
-            let more = socket.receive(|path, datagram| {
-                received += 1;
-                server.handle_datagram(now, path, datagram);
+            let more = socket.receive(|batch| {
+                received += batch.len() as u32;
+                server.handle_datagrams(now, batch);
             });
             if !more {
                 break;
             }
-            transmit(&mut server, &socket, now, &mut out);
+            transmit(&mut server, &mut socket, now, &mut out);
         }
         let now = clock.now();
         server.handle_timeout(now);
         writer.exchange(now, &mut server);
-        transmit(&mut server, &socket, now, &mut out);
+        transmit(&mut server, &mut socket, now, &mut out);
         while let Some(event) = server.poll_event() {
             if let Event::TournamentOver(report) = event {
                 tournament = Some(report);
@@ -87,10 +87,11 @@ pub async fn run(
     Outcome { tournament, stored: flushed.is_ok() }
 }
 
-fn transmit(server: &mut Server, socket: &ServerSocket, now: Time, out: &mut Vec<u8>) {
+fn transmit(server: &mut Server, socket: &mut ServerSocket, now: Time, out: &mut Vec<u8>) {
     while let Some(path) = server.poll_transmit(now, out) {
         socket.send(path, out);
     }
+    socket.flush();
 }
 
 #[expect(clippy::disallowed_methods, reason = "tokio's sleep would wake for every datagram")]
