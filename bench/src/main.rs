@@ -52,8 +52,10 @@ enum Part {
     Cost,
     /// A real server stopped for 3 s under 20,000 players
     Stall,
-    /// Adds players until a real server turns them away
+    /// Adds players until a real server or the generator is full
     Ceiling,
+    /// Keeps adding players to a real server that has half a core
+    Overload,
     /// A million junk and replayed datagrams beside a game
     Junk,
     #[command(hide = true)]
@@ -72,6 +74,7 @@ fn main() -> Result<()> {
         Some(Part::Cost) => load::cost(),
         Some(Part::Stall) => load::stall(),
         Some(Part::Ceiling) => load::ceiling(),
+        Some(Part::Overload) => load::overload(),
         Some(Part::Junk) => load::junk(),
         Some(Part::Relay { kind, certificate }) => load::relay::serve(kind, &certificate),
         None => run_all(),
@@ -80,7 +83,8 @@ fn main() -> Result<()> {
 
 /// Each in a process of its own, so that none inherits another's heap.
 fn run_all() -> Result<()> {
-    for part in "delivery congestion churn ladder bot capacity cost stall ceiling junk".split(' ') {
+    let parts = "delivery congestion churn ladder bot capacity cost stall ceiling overload junk";
+    for part in parts.split(' ') {
         println!("\n## {part}\n");
         ensure!(Command::new(env::current_exe()?).arg(part).status()?.success(), "{part} failed");
     }

@@ -22,6 +22,8 @@ use crate::time::{Time, earliest, ms, secs};
 const TIMEOUT: Duration = secs(60);
 const GOODBYES: u8 = 8;
 const GOODBYE_INTERVAL: Duration = ms(40);
+/// About as long as a datagram waits in a full socket.
+const CROSSING: Duration = ms(300);
 /// The most packets in one resend.
 const RESEND_PACKETS: u8 = 4;
 /// Packet numbers are nonces, so a connection closes before they run out, with some to spare.
@@ -44,6 +46,8 @@ struct Goodbye {
 pub(super) struct Accepted {
     /// No packet with a larger number has arrived.
     pub newest: bool,
+    /// It holds a ping's retry or a message that has been delivered, and no first ping or new message.
+    pub repeat: bool,
     pub response: Option<[u8; 8]>,
 }
 
@@ -128,6 +132,18 @@ impl Connection {
         }
     }
 
+    /// For a moment, sends as little as after a silence.
+    pub(super) fn hold_back(&mut self, now: Time) {
+        self.schedule.hold_back(now);
+    }
+
+    /// Drops the answer to a repeat that probably crossed our last packet on its way.
+    pub(super) fn skip_answer(&mut self, now: Time) {
+        if self.round_trip.age(now, self.last_number) < CROSSING {
+            self.acks_due = 0;
+        }
+    }
+
     /// The peer has proved a new address, so whatever went to the old one is probably lost.
     pub(super) fn handle_new_path(&mut self) {
         self.outbox.resend(RESEND_PACKETS);
@@ -150,7 +166,16 @@ impl Connection {
         if report.largest > self.last_number || !self.outbox.has_sent(report.delivered) {
             return None;
         }
-        let mut accepted = Accepted { newest: number > self.arrivals.largest, response: None };
+        let repeat = frames.iter().all(|frame| match *frame {
+            Frame::Ping { retry } => retry,
+            Frame::Message { sequence, .. } => sequence < self.inbox.delivered,
+            _ => false,
+        });
+        let mut accepted = Accepted {
+            newest: number > self.arrivals.largest,
+            repeat: repeat && !frames.is_empty(),
+            response: None,
+        };
         let goodbye = frames.iter().find_map(|frame| match frame {
             Frame::Goodbye(reason) => Some(Bytes::copy_from_slice(reason)),
             _ => None,

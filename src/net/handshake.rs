@@ -169,7 +169,7 @@ impl Reception {
         let affordable = match strain {
             Strain::Light => true,
             Strain::Heavy => self.rations.take(now, origin, STRAINED_RATION),
-            Strain::Overloaded => false,
+            Strain::Overloaded | Strain::Swamped => false,
         };
         if !(room && affordable) {
             return Some(Body::Busy);

@@ -218,8 +218,15 @@ impl Listener {
         let peer = self.peer(slot);
         let slot = &mut self.slots[slot as usize];
         let emit = |event| self.events.push_back((peer, ListenerEvent::Connection(event)));
+        let swamped = self.strain == Strain::Swamped;
+        if swamped {
+            slot.connection.hold_back(now);
+        }
         let accepted =
             slot.connection.handle_packet(now, number, packet, &mut self.counters, emit)?;
+        if swamped && accepted.repeat {
+            slot.connection.skip_answer(now);
+        }
         self.heard.touch(peer.slot, now);
         if path != slot.path {
             slot.follow(path, &accepted, &mut self.rng);

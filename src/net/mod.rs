@@ -99,6 +99,9 @@ pub enum Strain {
     Heavy,
     /// Newcomers are turned away, so that games in progress keep the processor.
     Overloaded,
+    /// Datagrams queue at the socket. As well as turning newcomers away, it sends nothing that it can
+    /// do without, since the queue draws retries and answering those in full would keep it there.
+    Swamped,
 }
 
 /// How a connection is doing, for display.

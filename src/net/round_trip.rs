@@ -58,6 +58,11 @@ impl RoundTrip {
         self.sent_at[(number % REMEMBERED) as usize] = now.micros() as u32;
     }
 
+    /// How long ago one of the latest packets left.
+    pub(super) fn age(&self, now: Time, number: u32) -> Duration {
+        micros((now.micros() as u32).wrapping_sub(self.sent_at[(number % REMEMBERED) as usize]))
+    }
+
     pub(super) fn record_report(&mut self, now: Time, report: Report, last: u32) -> Option<Answer> {
         if report.largest <= self.largest_acked {
             return None;
@@ -65,15 +70,15 @@ impl RoundTrip {
         self.largest_acked = report.largest;
         // A forgotten packet left before the oldest remembered one, which gives a lower bound.
         let number = report.largest.max(last.saturating_sub(REMEMBERED - 1));
-        let age = (now.micros() as u32).wrapping_sub(self.sent_at[(number % REMEMBERED) as usize]);
-        let sample = age
+        let age = self.age(now, number);
+        let sample = (age.as_micros() as u32)
             .checked_sub(u32::from(report.held) * 100)
             .filter(|_| report.held != u16::MAX)
             .filter(|&sample| number == report.largest || sample > self.latest);
         if let Some(sample) = sample {
             self.add_sample(now, sample);
         }
-        Some(Answer { age: micros(age), sample: sample.map(micros) })
+        Some(Answer { age, sample: sample.map(micros) })
     }
 
     fn add_sample(&mut self, now: Time, sample: u32) {

@@ -86,6 +86,10 @@ impl Schedule {
         }
     }
 
+    pub(super) fn hold_back(&mut self, now: Time) {
+        self.recovering_until = self.recovering_until.max(now + PING_INTERVAL);
+    }
+
     pub(super) fn on_silent(&mut self) {
         (self.repeats_from, self.resend_at, self.resends) = (None, None, 0);
     }

@@ -256,6 +256,32 @@ fn under_strain_one_address_gets_only_its_ration_of_key_exchanges() {
     assert_eq!(net.listener.occupancy(), 200);
 }
 
+/// The way up is slowed as a queue at the server's socket slows it, so that pings are retried.
+#[test]
+fn a_swamped_server_answers_no_retry_that_crossed_its_answer_and_still_delivers() {
+    let answers = |strain| {
+        let mut net = idle(Profile::lossy(0.0), secs(30));
+        net.listener.set_strain(strain);
+        net.ends[0].up.profile.delay += ms(280);
+        let before = net.listener.counters();
+        net.run_for(secs(2));
+        let after = net.listener.counters();
+        net.ends[0].down.profile.loss = 0.1;
+        (0..20).for_each(|number| {
+            net.send_down(0, numbered(number));
+            net.run_for(ms(500));
+        });
+        net.run_for(secs(3));
+        assert_eq!(net.ends[0].silences(), 0);
+        assert_eq!(net.ends[0].take_messages()[0], (0..20).map(numbered).collect::<Vec<_>>());
+        (after.received - before.received, after.sent - before.sent)
+    };
+    let (received, sent) = answers(Strain::Light);
+    assert!(sent > received, "{sent} for {received}");
+    let (received, sent) = answers(Strain::Swamped);
+    assert!(sent <= 2 && received > 2, "{sent} for {received}");
+}
+
 #[test]
 fn jitter_alone_does_not_turn_early_repeats_off_but_a_standing_queue_does() {
     let repeats = |net: &mut Net| {

@@ -99,19 +99,34 @@ pub fn stall() -> Result<()> {
     Ok(())
 }
 
-/// Adds 5,000 at a time, and measures the steady state after each step.
+/// Ends when the server turns players away, or the generator can carry no more.
 pub fn ceiling() -> Result<()> {
-    let (mut rig, _) = filled(Variant::CLASSIC, PACE, 35_000, false)?;
+    let (rig, _) = filled(Variant::CLASSIC, PACE, 45_000, false)?;
+    grow(rig, 2500, 150, 1)
+}
+
+/// With half a core, the server reaches its ceiling long before the generator does.
+pub fn overload() -> Result<()> {
+    let (rig, _) = filled(Variant::CLASSIC, PACE, 20_000, false)?;
+    let _rival = rig.share_core()?;
+    grow(rig, 5000, 300, 15_000)
+}
+
+/// Offers `step` players at `rate` a second and measures the steady state after, over and over,
+/// until `enough` have been turned away.
+fn grow(mut rig: Rig, step: u32, rate: u32, enough: usize) -> Result<()> {
     println!(
-        "| Players | Core | Generator | p99 | Turned away | Pauses | Lost |\n|{}",
+        "| Offered | Playing | Core | Generator | p99 | Pauses | Lost |\n|{}",
         " --- |".repeat(7)
     );
-    let mut turned_away = 0;
-    while turned_away < 1000 && rig.crowd.len() < 300_000 {
-        let expected = rig.crowd.len() + 5000;
+    let mut offered = rig.crowd.len();
+    while offered - rig.crowd.len() < enough && offered < 300_000 {
+        offered += step as usize;
         let joining = rig
             .measure(|rig| {
-                rig.join(5000, 300, false);
+                rig.join(step, rate, false);
+                // Those who are refused give up within this.
+                rig.run_for(secs(8));
                 Ok(())
             })?
             .tally;
@@ -120,10 +135,12 @@ pub fn ceiling() -> Result<()> {
             (100.0 * server, 100.0 * generator, percentile(&mut tally.latencies, 0.99));
         let (players, pauses) = (rig.crowd.len(), joining.pauses + tally.pauses);
         let lost = joining.exits + joining.aborted + tally.exits + tally.aborted;
-        turned_away = expected - players - (joining.exits + tally.exits) as usize;
         println!(
-            "| {players} | {core:.0} % | {generator:.0} % | {p99:.0} ms | {turned_away} | {pauses} | {lost} |"
+            "| {offered} | {players} | {core:.0} % | {generator:.0} % | {p99:.0} ms | {pauses} | {lost} |"
         );
+        if generator > 90.0 {
+            break;
+        }
     }
     Ok(())
 }

@@ -113,6 +113,20 @@ impl Rig {
         Ok(())
     }
 
+    /// Leaves the server half of the first core, until the result is dropped. The generator keeps the second.
+    pub fn share_core(&self) -> Result<Process> {
+        let spin = "ulimit -t 900; while :; do :; done";
+        let rival = Process(Command::new("sh").args(["-c", spin]).spawn()?);
+        for (process, core) in
+            [(self.server.0.id(), "0"), (rival.0.id(), "0"), (std::process::id(), "1")]
+        {
+            let pinned =
+                Command::new("taskset").args(["-apc", core, &process.to_string()]).output();
+            ensure!(pinned.context("no taskset")?.status.success(), "this needs two cores");
+        }
+        Ok(rival)
+    }
+
     /// Brings in this many more players, `rate` a second.
     pub fn join(&mut self, count: u32, rate: u32, alone: bool) {
         let start = self.clock.now();

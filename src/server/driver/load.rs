@@ -6,7 +6,7 @@ use tracing::{info, warn};
 
 use crate::{
     net::Strain,
-    time::{Time, ms},
+    time::{Time, ms, secs},
 };
 
 const PERIOD: Duration = ms(100);
@@ -14,6 +14,10 @@ const PERIOD: Duration = ms(100);
 const OVERLOADED: f64 = 0.85;
 const RELIEVED: f64 = 0.75;
 const STRAINED: f64 = 0.6;
+/// This many datagrams without the socket once being empty mean that the server has fallen behind.
+pub(super) const BACKLOG: u32 = 4096;
+/// How long it then counts as swamped: every client's heartbeat comes round in this time.
+const SWAMPED_FOR: Duration = secs(1);
 /// Datagrams a second above which batching them pays.
 const BATCHING_RATE: f64 = 4000.0;
 /// A crowd that arrives together fills a moment with handshakes, which is not worth a warning.
@@ -27,6 +31,7 @@ pub(super) struct Load {
     share: f64,
     batching: bool,
     overloaded_periods: u32,
+    swamped_until: Time,
 }
 
 impl Load {
@@ -52,12 +57,17 @@ impl Load {
         true
     }
 
+    pub(super) fn record_backlog(&mut self, now: Time) {
+        self.swamped_until = now + SWAMPED_FOR;
+    }
+
     pub(super) fn share(&self) -> f64 {
         self.share
     }
 
     pub(super) fn strain(&self) -> Strain {
         match self.share {
+            _ if self.since < self.swamped_until => Strain::Swamped,
             _ if self.is_overloaded() => Strain::Overloaded,
             STRAINED.. => Strain::Heavy,
             _ => Strain::Light,

@@ -5,7 +5,10 @@ mod writer;
 
 use std::{pin::pin, time::Duration};
 
-use self::{load::Load, writer::Writer};
+use self::{
+    load::{BACKLOG, Load},
+    writer::Writer,
+};
 use super::{Event, Server, metrics, store::Store, tournament::Report};
 use crate::{
     net::io::{Clock, RunningClock, ServerSocket},
@@ -38,8 +41,10 @@ pub async fn run(
     let mut writer = Writer::start(store);
     let (mut stop, mut stopping) = (pin!(stop), false);
     let (mut load, mut tournament, mut out) = (Load::default(), None, Vec::new());
+    let mut nap_end = None;
     loop {
-        let woke = real.now();
+        // Waiting for a processor that something else has is no rest.
+        let woke = nap_end.unwrap_or_else(|| real.now());
         let mut received = 0;
         // What is waiting comes before the timers, lest a player be found silent who is not.
         for _ in 0..MAX_BATCHES {
@@ -50,6 +55,10 @@ pub async fn run(
             });
             if !more {
                 break;
+            }
+            if received >= BACKLOG {
+                load.record_backlog(real.now());
+                server.set_strain(load.strain());
             }
             transmit(&mut server, &mut socket, now, &mut out);
         }
@@ -70,7 +79,8 @@ pub async fn run(
             metrics::publish(&server.stats(now), load.share());
         }
         let due = server.poll_timeout().map_or(Duration::MAX, |deadline| deadline - clock.now());
-        let napping = load.wants_batching() && nap();
+        nap_end = load.wants_batching().then(|| nap(real));
+        let napping = nap_end.is_some();
         tokio::select! {
             biased;
             () = &mut stop, if !stopping => {
@@ -94,8 +104,10 @@ fn transmit(server: &mut Server, socket: &mut ServerSocket, now: Time, out: &mut
     socket.flush();
 }
 
+/// Returns when it should have ended.
 #[expect(clippy::disallowed_methods, reason = "tokio's sleep would wake for every datagram")]
-fn nap() -> bool {
+fn nap(clock: Clock) -> Time {
+    let end = clock.now() + NAP;
     std::thread::sleep(NAP);
-    true
+    end
 }
