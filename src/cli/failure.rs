@@ -1,9 +1,6 @@
-use std::{
-    fmt::Display,
-    io::{self, Write},
-    process::ExitCode,
-};
+use std::{fmt::Display, process::ExitCode};
 
+use super::log;
 use crate::{
     client::{Cause, Exit},
     protocol::printable,
@@ -41,10 +38,11 @@ impl Failure {
     }
 
     pub fn report(result: Result<(), Self>) -> ExitCode {
-        super::flush_log();
-        let Err(Self { status, message }) = result else { return ExitCode::SUCCESS };
-        // With no stderr there is nobody to tell.
-        let _ = writeln!(io::stderr(), "error: {}", printable(&message));
+        let Err(Self { status, message }) = result else {
+            log::flush_log();
+            return ExitCode::SUCCESS;
+        };
+        log::say(format!("error: {}", printable(&message)));
         status.into()
     }
 }

@@ -3,9 +3,10 @@
 
 use std::{
     env,
+    fmt::Display,
     io::{self, IsTerminal, Write},
-    mem,
-    sync::{Condvar, Mutex, MutexGuard},
+    mem, panic,
+    sync::{Condvar, Mutex, MutexGuard, Once, PoisonError},
     thread,
     time::Duration,
 };
@@ -33,7 +34,17 @@ static BACKLOG: Mutex<Backlog> =
 static CHANGED: Condvar = Condvar::new();
 
 fn backlog() -> MutexGuard<'static, Backlog> {
-    BACKLOG.lock().expect("nothing panics under this lock")
+    BACKLOG.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn append(mut backlog: MutexGuard<Backlog>, text: &[u8]) {
+    static WRITER: Once = Once::new();
+    backlog.text.extend_from_slice(text);
+    if !mem::replace(&mut backlog.writing, true) {
+        CHANGED.notify_all();
+    }
+    drop(backlog);
+    WRITER.call_once(|| drop(thread::spawn(write_forever)));
 }
 
 /// Takes one whole line with each write.
@@ -43,12 +54,9 @@ impl Write for Queue {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         let mut backlog = backlog();
         if backlog.text.len() < MAX_BACKLOG {
-            backlog.text.extend_from_slice(line);
+            append(backlog, line);
         } else {
             backlog.dropped += 1;
-        }
-        if !mem::replace(&mut backlog.writing, true) {
-            CHANGED.notify_all();
         }
         Ok(line.len())
     }
@@ -65,7 +73,7 @@ fn write_forever() {
             while backlog.text.is_empty() {
                 backlog.writing = false;
                 CHANGED.notify_all();
-                backlog = CHANGED.wait(backlog).expect("nothing panics under this lock");
+                backlog = CHANGED.wait(backlog).unwrap_or_else(PoisonError::into_inner);
             }
             (mem::take(&mut backlog.text), mem::take(&mut backlog.dropped))
         };
@@ -79,8 +87,14 @@ fn write_forever() {
     }
 }
 
-/// Waits until what has been logged is written. Call it before anything else goes to stderr.
-pub fn flush_log() {
+/// Prints a line to stderr after what has been logged, and waits a while for it to be written.
+pub fn say(line: impl Display) {
+    let line = format!("{line}\n");
+    append(backlog(), line.as_bytes());
+    flush_log();
+}
+
+pub(super) fn flush_log() {
     drop(CHANGED.wait_timeout_while(backlog(), FLUSH_TIME, |backlog| backlog.writing));
 }
 
@@ -97,7 +111,12 @@ pub fn init_logging(level: Level) {
         io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
     let format = fmt::layer().with_writer(|| Queue).with_ansi(colour).with_target(false);
     tracing_subscriber::registry().with(filter).with(format).init();
-    thread::spawn(write_forever);
+    // The last lines are the ones that explain a panic.
+    let report_panic = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        flush_log();
+        report_panic(info);
+    }));
     if let Some(Err(error)) = parsed {
         warn!("ignoring RUST_LOG ({error}); try RUST_LOG=debug");
     }

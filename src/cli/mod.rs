@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub use address::{Address, DEFAULT_PORT};
 pub use failure::{Failure, parse_arguments};
-pub use log::{flush_log, init_logging};
+pub use log::{init_logging, say};
 pub use process::{runtime, stop_signal};
 
 use crate::{

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use tracing::trace;
 
 use super::{
-    Close, Counters, Event, Quality, SILENCE,
+    Close, Counters, Event, Quality, SILENCE, Strain,
     arrivals::Arrivals,
     frame::{self, Frame, MAX_GOODBYE, Report},
     inbox::Inbox,
@@ -24,6 +24,8 @@ const GOODBYES: u8 = 8;
 const GOODBYE_INTERVAL: Duration = ms(40);
 /// About as long as a datagram waits in a full socket.
 const CROSSING: Duration = ms(300);
+/// Retries that keep coming show that the answer was lost, not crossed.
+const MAX_CROSSED: u8 = 2;
 /// The most packets in one resend.
 const RESEND_PACKETS: u8 = 4;
 /// Packet numbers are nonces, so a connection closes before they run out, with some to spare.
@@ -46,8 +48,7 @@ struct Goodbye {
 pub(super) struct Accepted {
     /// No packet with a larger number has arrived.
     pub newest: bool,
-    /// It holds a ping's retry or a message that has been delivered, and no first ping or new message.
-    pub repeat: bool,
+
     pub response: Option<[u8; 8]>,
 }
 
@@ -59,6 +60,8 @@ pub(super) struct Connection {
     last_heard: Time,
     last_number: u32,
     acks_due: u8,
+    /// Repeats left unanswered since the peer last sent anything else.
+    crossed: u8,
     ping_due: Option<bool>,
     response_due: Option<[u8; 8]>,
     arrivals: Arrivals,
@@ -78,6 +81,7 @@ impl Connection {
             last_heard: now,
             last_number: 0,
             acks_due: 0,
+            crossed: 0,
             ping_due: None,
             response_due: None,
             arrivals: Arrivals::new(now),
@@ -132,18 +136,6 @@ impl Connection {
         }
     }
 
-    /// For a moment, sends as little as after a silence.
-    pub(super) fn hold_back(&mut self, now: Time) {
-        self.schedule.hold_back(now);
-    }
-
-    /// Drops the answer to a repeat that probably crossed our last packet on its way.
-    pub(super) fn skip_answer(&mut self, now: Time) {
-        if self.round_trip.age(now, self.last_number) < CROSSING {
-            self.acks_due = 0;
-        }
-    }
-
     /// The peer has proved a new address, so whatever went to the old one is probably lost.
     pub(super) fn handle_new_path(&mut self) {
         self.outbox.resend(RESEND_PACKETS);
@@ -155,6 +147,7 @@ impl Connection {
         now: Time,
         number: u32,
         packet: &mut [u8],
+        strain: Strain,
         counters: &mut Counters,
         mut emit: impl FnMut(Event),
     ) -> Option<Accepted> {
@@ -166,16 +159,7 @@ impl Connection {
         if report.largest > self.last_number || !self.outbox.has_sent(report.delivered) {
             return None;
         }
-        let repeat = frames.iter().all(|frame| match *frame {
-            Frame::Ping { retry } => retry,
-            Frame::Message { sequence, .. } => sequence < self.inbox.delivered,
-            _ => false,
-        });
-        let mut accepted = Accepted {
-            newest: number > self.arrivals.largest,
-            repeat: repeat && !frames.is_empty(),
-            response: None,
-        };
+        let mut accepted = Accepted { newest: number > self.arrivals.largest, response: None };
         let goodbye = frames.iter().find_map(|frame| match frame {
             Frame::Goodbye(reason) => Some(Bytes::copy_from_slice(reason)),
             _ => None,
@@ -195,8 +179,14 @@ impl Connection {
             self.outbox.resend(1);
             emit(Event::Heard);
         }
+        if strain == Strain::Swamped {
+            self.schedule.hold_back(now);
+        }
         counters.lost += self.arrivals.record(now, number, !self.schedule.is_restrained(now));
         self.handle_report(now, report, accepted.newest, counters);
+        if strain == Strain::Swamped && self.skips_as_crossed(now, report, &frames) {
+            return Some(accepted);
+        }
         for frame in frames {
             match frame {
                 Frame::Message { sequence, bytes } => {
@@ -217,6 +207,24 @@ impl Connection {
             }
         }
         Some(accepted)
+    }
+
+    /// Whether a packet only repeats what our latest, still on its way, will answer.
+    fn skips_as_crossed(&mut self, now: Time, report: Report, frames: &[Frame]) -> bool {
+        let is_repeat = |frame: &Frame| match *frame {
+            Frame::Ping { retry } => retry,
+            Frame::Message { sequence, .. } => sequence < self.inbox.delivered,
+            _ => false,
+        };
+        if frames.is_empty() || !frames.iter().all(is_repeat) {
+            self.crossed = 0;
+            return false;
+        }
+        let skips = self.crossed < MAX_CROSSED
+            && report.largest < self.last_number
+            && self.round_trip.age(now, self.last_number) < CROSSING;
+        self.crossed += u8::from(skips);
+        skips
     }
 
     fn handle_goodbye(&mut self, now: Time, reason: Bytes, mut emit: impl FnMut(Event)) {

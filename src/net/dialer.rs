@@ -6,7 +6,7 @@ use bytes::Bytes;
 use tracing::trace;
 
 use super::{
-    Counters, Event, PublicKey, Quality, Rng, SILENCE, SecretKey,
+    Counters, Event, PublicKey, Quality, Rng, SILENCE, SecretKey, Strain,
     connection::Connection,
     handshake::Attempt,
     packet::{Body, Packet},
@@ -125,8 +125,14 @@ impl Dialer {
             Body::Sealed { number } => {
                 let mut events = Vec::new();
                 let emit = |event| events.push(event);
-                let accepted =
-                    connection.handle_packet(now, number, datagram, &mut self.counters, emit);
+                let accepted = connection.handle_packet(
+                    now,
+                    number,
+                    datagram,
+                    Strain::Light,
+                    &mut self.counters,
+                    emit,
+                );
                 if accepted.is_some() && connection.is_open() {
                     // The server still has this connection, so any notice to the contrary was false.
                     self.attempt = None;
@@ -178,7 +184,10 @@ impl Dialer {
         let Some(connection) = self.attempt.as_mut().and_then(Attempt::unconfirmed) else { return };
         let mut events = Vec::new();
         let emit = |event| events.push(event);
-        if connection.handle_packet(now, number, packet, &mut self.counters, emit).is_none() {
+        if connection
+            .handle_packet(now, number, packet, Strain::Light, &mut self.counters, emit)
+            .is_none()
+        {
             return;
         }
         let Some(attempt) = self.attempt.take() else { return };

@@ -148,6 +148,7 @@ impl Listener {
         for slot in slots {
             let Slot { serial, connection, in_ready, .. } = &self.slots[slot as usize];
             black_box((*serial, *in_ready, connection.last_heard(), connection.queued()));
+            black_box(self.heard.heard(slot));
         }
     }
 
@@ -218,15 +219,16 @@ impl Listener {
         let peer = self.peer(slot);
         let slot = &mut self.slots[slot as usize];
         let emit = |event| self.events.push_back((peer, ListenerEvent::Connection(event)));
-        let swamped = self.strain == Strain::Swamped;
-        if swamped {
-            slot.connection.hold_back(now);
-        }
-        let accepted =
-            slot.connection.handle_packet(now, number, packet, &mut self.counters, emit)?;
-        if swamped && accepted.repeat {
-            slot.connection.skip_answer(now);
-        }
+
+        let accepted = slot.connection.handle_packet(
+            now,
+            number,
+            packet,
+            self.strain,
+            &mut self.counters,
+            emit,
+        )?;
+
         self.heard.touch(peer.slot, now);
         if path != slot.path {
             slot.follow(path, &accepted, &mut self.rng);

@@ -46,6 +46,10 @@ impl Recency {
         self.nodes[newer as usize].older = older;
     }
 
+    pub(super) fn heard(&self, key: u32) -> Time {
+        self.nodes[key as usize + 1].heard
+    }
+
     /// The key that has gone unheard longest, and when it was heard.
     pub(super) fn oldest(&self) -> Option<(u32, Time)> {
         let at = self.nodes[0].newer;

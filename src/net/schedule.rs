@@ -86,8 +86,9 @@ impl Schedule {
         }
     }
 
+    /// The queue is at our own socket, and every packet renews this while it stands.
     pub(super) fn hold_back(&mut self, now: Time) {
-        self.recovering_until = self.recovering_until.max(now + PING_INTERVAL);
+        self.guarded_until = self.guarded_until.max(now + PING_INTERVAL);
     }
 
     pub(super) fn on_silent(&mut self) {

@@ -2,16 +2,15 @@
 
 use std::{
     collections::HashMap,
-    io::{BufRead, BufReader, Read, Write},
+    io::{self, BufRead, BufReader, Read, Write},
     net::{TcpListener, TcpStream},
-    process::{Command, Stdio},
     thread,
     time::Duration,
 };
 
 use noughts::server::store::Store;
 
-use crate::process::{BOTS, CLIENT, Process, SERVER, Server, X_WINS, play};
+use crate::process::{BOTS, CLIENT, Process, SERVER, Server, Stream, X_WINS, play};
 
 #[test]
 fn names_points_and_the_server_s_key_last_and_a_name_can_be_released() {
@@ -122,14 +121,29 @@ fn metrics_count_players_games_and_refusals() {
 /// As when its terminal is paused. These games log several times what the pipe and the backlog hold.
 #[test]
 fn a_log_that_nobody_reads_stops_no_game_and_counts_what_it_drops() {
-    let mut command = Command::new(SERVER);
-    command.args(["127.0.0.1", "0"]).env("RUST_LOG", "noughts=trace").stderr(Stdio::piped());
-    let mut server = command.spawn().unwrap();
-    let mut log = BufReader::new(server.stderr.take().unwrap()).lines().map(Result::unwrap);
-    let port = log.next().unwrap().rsplit_once(':').unwrap().1.to_owned();
-    let status = Process::start(BOTS, &format!("2 127.0.0.1 {port} --games 300")).status();
-    let counted = status == 0 && log.any(|line| line.contains("log lines were dropped"));
-    server.kill().unwrap();
-    server.wait().unwrap();
-    assert_eq!((status, counted), (0, true));
+    let (mut server, port, log) = with_unread_log("");
+    assert_eq!(Process::start(BOTS, &format!("2 127.0.0.1 {port} --games 300")).status(), 0);
+    server.err = Stream::new(log);
+    server.logged("log lines were dropped");
+}
+
+#[test]
+fn a_log_that_nobody_reads_withholds_no_tournament_s_result() {
+    let flags =
+        "--tournament --turn-time 60 --max-entrants 2 --format round-robin --games-per-pair 20";
+    let (mut server, port, _log) = with_unread_log(flags);
+    let _bots = Process::start(BOTS, &format!("2 127.0.0.1 {port}"));
+    server.expect("[2,0]");
+    assert_eq!(server.status(), 0);
+}
+
+/// A server that logs every packet, its port, and the rest of its log.
+fn with_unread_log(flags: &str) -> (Process, String, impl Read + Send + use<>) {
+    let (reader, writer) = io::pipe().unwrap();
+    let server = Process::start_with(SERVER, &format!("127.0.0.1 0 {flags}"), |command| {
+        command.env("RUST_LOG", "noughts=trace").stderr(writer);
+    });
+    let (mut log, mut first) = (BufReader::new(reader), String::new());
+    log.read_line(&mut first).unwrap();
+    (server, first.trim().rsplit_once(':').unwrap().1.into(), log)
 }

@@ -1,7 +1,7 @@
 //! Starts the programs and listens to them.
 
 use std::{
-    io::{BufRead, BufReader, Read, Write},
+    io::{self, BufRead, BufReader, Read, Write},
     process::{Child, Command, Stdio},
     sync::mpsc::{self, Receiver},
     thread,
@@ -22,7 +22,7 @@ pub struct Stream {
 }
 
 impl Stream {
-    fn new(pipe: impl Read + Send + 'static) -> Self {
+    pub fn new(pipe: impl Read + Send + 'static) -> Self {
         let (sender, lines) = mpsc::channel();
         thread::spawn(move || {
             BufReader::new(pipe)
@@ -72,20 +72,20 @@ pub struct Process {
 impl Process {
     /// `arguments` is split as a shell would.
     pub fn start(program: &str, arguments: &str) -> Self {
+        Self::start_with(program, arguments, |_| {})
+    }
+
+    pub fn start_with(program: &str, arguments: &str, change: impl FnOnce(&mut Command)) -> Self {
         let home = tempfile::tempdir().unwrap();
         let mut command = Command::new(program);
         command.args(shlex::split(arguments).unwrap()).env("HOME", home.path());
         for name in ["DISPLAY", "WAYLAND_DISPLAY", "RUST_LOG", "XDG_CONFIG_HOME", "XDG_DATA_HOME"] {
             command.env_remove(name);
         }
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let (out, err) =
-            (Stream::new(child.stdout.take().unwrap()), Stream::new(child.stderr.take().unwrap()));
+        change(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
+        let mut child = command.spawn().unwrap();
+        let out = Stream::new(child.stdout.take().unwrap());
+        let err = child.stderr.take().map_or_else(|| Stream::new(io::empty()), Stream::new);
         Self { child, out, err, home }
     }
 

@@ -70,7 +70,7 @@ fn errors_from_the_socket_are_only_loss() {
 /// Port 0 cannot be sent to.
 #[tokio::test]
 async fn a_datagram_that_cannot_be_sent_takes_none_of_its_batch_with_it() {
-    for receiver in ["127.0.0.1:0", "[::1]:0"].into_iter().flat_map(UdpSocket::bind) {
+    for receiver in [socket()].into_iter().chain(UdpSocket::bind("[::1]:0")) {
         receiver.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
         let good = receiver.local_addr().unwrap();
         let mut sender = ServerSocket::bind(Some(good.ip()), 0).unwrap();

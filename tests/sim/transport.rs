@@ -283,6 +283,26 @@ fn a_swamped_server_answers_no_retry_that_crossed_its_answer_and_still_delivers(
 }
 
 #[test]
+fn a_swamped_server_brings_no_false_silence_on_a_lossy_link() {
+    let mut net = idle(Profile::lossy(0.2), secs(1));
+    net.listener.set_strain(Strain::Swamped);
+    net.run_for(HOUR);
+    assert_eq!(net.ends[0].silences(), 0);
+}
+
+#[test]
+fn a_swamped_server_resends_a_lost_message_well_within_a_tournament_s_second() {
+    let mut net = idle(Profile::lossy(0.0), secs(30));
+    net.listener.set_strain(Strain::Swamped);
+    net.run_for(secs(2));
+    net.ends[0].down.profile.loss = 1.0;
+    net.send_down(0, "move");
+    net.run_for(ms(1));
+    net.ends[0].down.profile.loss = 0.0;
+    net.run_until(ms(300), |net| net.ends[0].take_messages()[0] == ["move"]);
+}
+
+#[test]
 fn jitter_alone_does_not_turn_early_repeats_off_but_a_standing_queue_does() {
     let repeats = |net: &mut Net| {
         let before = net.listener.counters().early_repeats;

@@ -27,6 +27,14 @@ fn filled(variant: Variant, pace: Duration, players: u32, alone: bool) -> Result
         rig.join(500.min(players - present), 1500u32.saturating_sub(present / 32).max(200), alone);
     }
     rig.run_for(secs(8));
+    // Those who were told that it was busy come back more slowly.
+    for _ in 0..3 {
+        let missing = players - rig.crowd.len() as u32;
+        if missing > 0 {
+            rig.join(missing, 100, alone);
+            rig.run_for(secs(8));
+        }
+    }
     Ok((rig, empty))
 }
 

@@ -4,13 +4,7 @@ mod args;
 mod demo;
 mod front;
 
-use std::{
-    io::{self, Write},
-    panic,
-    process::ExitCode,
-    thread,
-    time::Duration,
-};
+use std::{panic, process::ExitCode, thread, time::Duration};
 
 use args::{Args, Ui};
 use front::Show;
@@ -69,10 +63,7 @@ fn run(args: &Args) -> Result<(), Failure> {
     let exit = play(runtime, Driver::new(config, args.player.link), pilot, ui, show);
     if let Some(left) = exit.resumable_for.filter(|_| !args.demo) {
         let seconds = left.as_secs_f32().round();
-        cli::flush_log();
-        // With no stderr there is nobody to tell.
-        let _ =
-            writeln!(io::stderr(), "Run the same command within {seconds} s to resume your game.");
+        cli::say(format!("Run the same command within {seconds} s to resume your game."));
     }
     Failure::check(&exit, &address)
 }

@@ -128,9 +128,7 @@ fn release(name: &Name, folder: Option<&Path>) -> Result<(), Failure> {
 }
 
 fn publish(report: &Report, path: Option<&Path>) -> Result<(), Failure> {
-    cli::flush_log();
-    // With no stderr there is nobody to show the table to.
-    let _ = writeln!(io::stderr(), "{report}");
+    cli::say(report);
     let printed = writeln!(io::stdout(), "[{},{}]", report.winners, report.removed);
     if let Some(path) = path {
         let json = serde_json::to_string(report).expect("a report is plain data");
