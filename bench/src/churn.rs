@@ -27,7 +27,7 @@ pub fn run() -> Result<()> {
     );
     let (mut crowd, mut out) = (Crowd::new(Variant::CLASSIC, secs(2)), Vec::new());
     println!("| Minute | Games finished | Memory of server and clients |\n| --- | --- | --- |");
-    for step in 1..=720_000 {
+    for step in 1..=4 * 720_000 {
         let now = Time::ZERO + ms(5 * step);
         if step % 40 == 0 {
             crowd.remove(rng.random_range(0..1000));
@@ -49,7 +49,7 @@ pub fn run() -> Result<()> {
         server.handle_timeout(now);
         server.poll_write().into_iter().for_each(|_| server.handle_stored(now));
         while server.poll_event().is_some() {}
-        if step % 120_000 == 0 {
+        if step % 360_000 == 0 {
             let (games, memory) =
                 (server.stats(now).games_finished, probe::memory(process::id())? / 1e6);
             println!("| {} | {games} | {memory:.1} MB |", step / 12_000);

@@ -37,7 +37,7 @@ enum Part {
     },
     /// 200 connections behind one bottleneck that is cut for 3 s, in virtual time
     Congestion,
-    /// An hour of players coming and going, in virtual time
+    /// Four hours of players coming and going, in virtual time
     Churn,
     /// Opening a ladder of a million names, and a rank
     Ladder,
