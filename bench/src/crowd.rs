@@ -135,6 +135,9 @@ impl Crowd {
                 Event::Paused { .. } => tally.pauses += 1,
                 Event::Unavailable => tally.unavailable += u32::from(table.is_some()),
                 Event::Aborted(_) => tally.aborted += 1,
+                Event::Over { .. } => {
+                    table.and_then(|table| self.moved_at.remove(&table.id));
+                }
                 Event::Moved(played) => {
                     let theirs = table.filter(|table| table.you != played.mark);
                     tally.latencies.extend(

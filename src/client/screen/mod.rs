@@ -5,6 +5,14 @@
 mod controls;
 mod view;
 
+use std::{
+    pin::pin,
+    sync::Arc,
+    task::{Context, Wake, Waker},
+    thread::{self, Thread},
+    time::Duration,
+};
+
 pub use controls::{Action, Controls, Input};
 pub use view::{Button, Dialog, SeatLine, View, without_isolates};
 
@@ -36,6 +44,17 @@ impl Screen {
         }
     }
 
+    /// Blocks for `limit`, or until the client has news. Returns whether it has.
+    pub fn wait(&mut self, limit: Duration) -> bool {
+        let waker = Waker::from(Arc::new(Unpark(thread::current())));
+        let mut changed = pin!(self.remote.model.changed());
+        let mut poll = || changed.as_mut().poll(&mut Context::from_waker(&waker)).is_ready();
+        poll() || {
+            thread::park_timeout(limit);
+            poll()
+        }
+    }
+
     /// What to draw now; `None` when it is time to close.
     pub fn view(&mut self) -> Option<View> {
         let (now, ended) = (self.remote.clock.now(), self.remote.model.has_changed().is_err());
@@ -47,5 +66,13 @@ impl Screen {
         }
         self.controls.follow(model);
         Some(View::new(now, model, &self.controls))
+    }
+}
+
+struct Unpark(Thread);
+
+impl Wake for Unpark {
+    fn wake(self: Arc<Self>) {
+        self.0.unpark();
     }
 }

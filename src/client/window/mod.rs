@@ -23,6 +23,10 @@ use super::screen::{Action, Input, Screen};
 /// In points, which the scale turns into pixels.
 const SIZE: (f32, f32) = (880.0, 620.0);
 const FRAME: Duration = Duration::from_millis(16);
+/// minifb cannot wait for input, and looking every frame is most of what an idle window costs. So
+/// after a second with none it looks less often, though news from the network still wakes it.
+const IDLE_FRAME: Duration = Duration::from_millis(50);
+const FRAMES_TO_IDLE: u32 = 60;
 /// A window that was covered or minimised stays black until its pixels are sent again, and minifb
 /// does not say when that is. Sending them every frame would cost 6 % of a core.
 const FRAMES_PER_RESEND: u32 = 15;
@@ -55,6 +59,7 @@ impl Window {
         // Windows keeps a pointer to these pixels between updates.
         let mut pixels = Vec::new();
         let (mut drawn, mut title, mut frames) = (None, String::new(), 0);
+        let (mut last_pointer, mut quiet_frames, mut news) = (None, 0u32, false);
         while let Some(view) = screen.view() {
             if !self.window.is_open() {
                 screen.handle(Input::Press(Action::Quit));
@@ -76,11 +81,24 @@ impl Window {
             frames = frames.wrapping_add(1);
             let clicks =
                 self.native.clicks(&self.window).into_iter().filter_map(|at| painter.click(at));
-            clicks
-                .chain(keyboard.take(self.window.is_active()))
-                .for_each(|input| screen.handle(input));
-            #[expect(clippy::disallowed_methods, reason = "minifb has no way to wait for input")]
-            std::thread::sleep(FRAME);
+            let inputs: Vec<_> = clicks.chain(keyboard.take(self.window.is_active())).collect();
+            let quiet =
+                std::mem::replace(&mut last_pointer, pointer) == pointer && inputs.is_empty();
+            quiet_frames = if quiet { quiet_frames.saturating_add(1) } else { 0 };
+            inputs.into_iter().for_each(|input| screen.handle(input));
+            // A plain frame follows any news, which caps the rate of painting.
+            if quiet_frames > FRAMES_TO_IDLE
+                && self.native.queues_clicks()
+                && !std::mem::take(&mut news)
+            {
+                news = screen.wait(IDLE_FRAME);
+            } else {
+                #[expect(
+                    clippy::disallowed_methods,
+                    reason = "minifb has no way to wait for input"
+                )]
+                std::thread::sleep(FRAME);
+            }
         }
         Ok(())
     }

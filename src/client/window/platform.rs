@@ -129,6 +129,11 @@ mod imp {
             }
         }
 
+        /// Whether a click is seen however seldom [`Self::clicks`] is called.
+        pub fn queues_clicks(&self) -> bool {
+            matches!(self, Self::Events(_))
+        }
+
         /// minifb sets only the Latin-1 title, which garbles most names.
         pub fn set_title(&self, window: &mut minifb::Window, title: &str) {
             window.set_title(title);
@@ -181,6 +186,10 @@ mod imp {
 
         pub fn clicks(&mut self, window: &minifb::Window) -> Vec<(f32, f32)> {
             self.0.poll(window)
+        }
+
+        pub fn queues_clicks(&self) -> bool {
+            false
         }
 
         pub fn set_title(&self, window: &mut minifb::Window, title: &str) {
