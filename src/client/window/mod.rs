@@ -38,7 +38,7 @@ pub struct Window {
 }
 
 impl Window {
-    /// Call it on the main thread, before any other has started.
+    /// Call it on the main thread, before any other but the log's has started.
     pub fn open(scale: Option<f32>) -> Result<Self, String> {
         let desktop = platform::prepare();
         let scale = scale.unwrap_or(desktop.scale);

@@ -74,8 +74,8 @@ mod imp {
     #[expect(unsafe_code, reason = "Xlib and the C locale have no safe interface")]
     fn prepare_text_input() {
         let Ok(xlib) = x11_dl::xlib::Xlib::open() else { return };
-        // SAFETY: no other thread exists yet to race with the locale or the environment; the strings
-        // end in NUL; and each handle is checked before use and closed once.
+        // SAFETY: no other thread exists yet but the log's, which uses neither the locale nor the
+        // environment; the strings end in NUL; and each handle is checked before use and closed once.
         unsafe {
             (xlib.XInitThreads)();
             if libc::setlocale(libc::LC_CTYPE, c"".as_ptr()).is_null()
