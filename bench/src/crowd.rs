@@ -36,7 +36,8 @@ pub struct Tally {
 struct Player {
     client: Client,
     id: u64,
-
+    /// The game of their latest move.
+    moved_in: Option<GameId>,
     plan: Option<(Time, Intent)>,
 }
 
@@ -82,7 +83,7 @@ impl Crowd {
         (config.wish, config.after_game) = (self.variant.into(), AfterGame::Find { games: None });
         config.room = alone.then(|| config.name.clone());
         let client = Client::new(now, config, Rng::from_rng(&mut self.rng));
-        let index = self.players.insert(Player { client, id: 0, plan: None });
+        let index = self.players.insert(Player { client, id: 0, moved_in: None, plan: None });
         self.timers.set(index, Some(now));
     }
 
@@ -91,8 +92,8 @@ impl Crowd {
         if let Some(player) = self.players.try_remove(index) {
             self.timers.set(index, None);
             self.by_id.remove(&player.id);
-            if let Some(table) = &player.client.model().table {
-                self.moved_at.remove(&table.id);
+            if let Some(game) = player.moved_in {
+                self.moved_at.remove(&game);
             }
         }
     }
@@ -121,6 +122,10 @@ impl Crowd {
         if let Some((_, intent @ Intent::Move { game: Some(game), .. })) =
             player.plan.take_if(|plan| plan.0 <= now)
         {
+            // A move to an opponent who has crashed never arrives.
+            if let Some(earlier) = player.moved_in.replace(game) {
+                self.moved_at.remove(&earlier);
+            }
             self.moved_at.insert(game, now);
             player.client.handle_intent(now, intent);
         }
@@ -135,9 +140,6 @@ impl Crowd {
                 Event::Paused { .. } => tally.pauses += 1,
                 Event::Unavailable => tally.unavailable += u32::from(table.is_some()),
                 Event::Aborted(_) => tally.aborted += 1,
-                Event::Over { .. } => {
-                    table.and_then(|table| self.moved_at.remove(&table.id));
-                }
                 Event::Moved(played) => {
                     let theirs = table.filter(|table| table.you != played.mark);
                     tally.latencies.extend(
