@@ -115,6 +115,23 @@ impl Arrivals {
         self.loss_from_gaps + self.loss_from_prior
     }
 
+    /// The part of [`Self::expected_loss`] that comes from packets that were really lost.
+    pub(super) fn proven_loss(&self) -> f32 {
+        self.loss_from_gaps
+    }
+
+    /// The rest of it, at a receiver that has had this many packets.
+    pub(super) fn guess_after(packets: u32) -> f32 {
+        let learning = packets.min(u32::from(AVERAGED_PACKETS - PRIOR_WEIGHT));
+        let fading = (1.0 - 1.0 / f32::from(AVERAGED_PACKETS)).powf((packets - learning) as f32);
+        PRIOR_LOSS * f32::from(PRIOR_WEIGHT) / (f32::from(PRIOR_WEIGHT) + learning as f32) * fading
+    }
+
+    /// Whether too few packets have come for the estimate to be trusted.
+    pub(super) fn is_young(&self) -> bool {
+        self.weight < AVERAGED_PACKETS
+    }
+
     /// The share that was really lost, for people to read.
     pub(super) fn observed_loss(&self) -> f32 {
         let weight_of_real_packets = 1.0 - self.loss_from_prior / PRIOR_LOSS;
@@ -165,6 +182,14 @@ mod tests {
         assert!((arrivals.expected_loss() - PRIOR_LOSS / 2.0).abs() < 1e-6);
         assert_eq!(arrivals.observed_loss(), 0.0);
         assert!(after(1..=400).expected_loss() < 0.001);
+    }
+
+    #[test]
+    fn a_sender_can_work_out_what_is_left_of_its_peer_s_guess() {
+        for packets in [1, 48, 49, 300] {
+            let guess = after(1..=packets).expected_loss();
+            assert!((Arrivals::guess_after(packets) - guess).abs() < 1e-5, "{packets}");
+        }
     }
 
     #[test]

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use tracing::trace;
 
 use super::{
-    Counters, Event, PublicKey, Quality, Rng, SILENCE, SecretKey, Strain,
+    Counters, Event, Pace, PublicKey, Quality, Rng, SILENCE, SecretKey, Strain,
     connection::Connection,
     handshake::ClientHandshake,
     packet::{Body, Packet},
@@ -109,6 +109,13 @@ impl Dialer {
             connection.send(now, message, |event| closed = Some(event));
         }
         self.forward_events(now, closed);
+    }
+
+    /// For the current connection. A new one starts at [`Pace::Steady`].
+    pub fn set_pace(&mut self, pace: Pace) {
+        if let Some(Current { connection, .. }) = &mut self.current {
+            connection.set_pace(pace);
+        }
     }
 
     /// Says goodbye and stops dialling.

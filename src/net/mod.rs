@@ -8,11 +8,13 @@
 //! | --- | --- |
 //! | The two ends | `listener`, `dialer` |
 //! | Making a connection | `handshake`, `cookie`, `noise`, `keys` |
-//! | A connection | `connection`, with `outbox`, `inbox`, `arrivals`, `round_trip` and `schedule` |
+//! | A connection | `connection`, with `outbox`, `inbox`, `arrivals`, `answers`, `round_trip`, `schedule` and `pinger` |
+//! | Connections together | `shared_link`, `origins` |
 //! | Bytes on the wire | `packet` outside the encryption, `frame` inside it |
 //!
 //! Uses `time`.
 
+mod answers;
 mod arrivals;
 mod connection;
 mod cookie;
@@ -29,9 +31,11 @@ mod origins;
 mod outbox;
 mod paced;
 pub mod packet;
+mod pinger;
 mod recency;
 mod round_trip;
 mod schedule;
+mod shared_link;
 
 use std::{
     net::{IpAddr, Ipv6Addr, SocketAddr},
@@ -129,6 +133,16 @@ pub enum Strain {
     /// fewer answers to retries: the queue's delay makes clients retry, and answering every retry
     /// would keep the queue from draining.
     Swamped,
+}
+
+/// How often a client pings. Either way, each end notices the other's crash within [`SILENCE`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// Rides out an outage of a second.
+    Steady,
+    /// A third fewer pings while none is being lost, for a player who is in no game. An outage of
+    /// half a second may then count as silence.
+    Relaxed,
 }
 
 /// How a connection is doing, for display.

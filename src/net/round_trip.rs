@@ -81,8 +81,10 @@ impl RoundTrip {
         self.sent_at[(number % REMEMBERED) as usize] = now.micros() as u32;
     }
 
-    /// How long ago one of the latest packets left.
-    pub(super) fn age(&self, now: Time, number: u32) -> Duration {
+    /// How long ago a packet left. One that is forgotten gets the age of the oldest that is
+    /// remembered, which is a lower bound.
+    pub(super) fn age(&self, now: Time, number: u32, last_sent: u32) -> Duration {
+        let number = number.max(last_sent.saturating_sub(REMEMBERED - 1));
         let sent_at = self.sent_at[(number % REMEMBERED) as usize];
         micros((now.micros() as u32).wrapping_sub(sent_at))
     }
@@ -98,11 +100,9 @@ impl RoundTrip {
             return None;
         }
         self.largest_acked = report.largest;
-        // A forgotten packet left before the oldest remembered one, whose age is so a lower bound.
-        // That is worth a sample only if it shows that the round trip has grown.
-        let oldest_remembered = last_sent.saturating_sub(REMEMBERED - 1);
-        let is_exact = report.largest >= oldest_remembered;
-        let age = self.age(now, report.largest.max(oldest_remembered));
+        // The age of a forgotten packet is worth a sample only if it shows that the round trip has grown.
+        let is_exact = last_sent - report.largest < REMEMBERED;
+        let age = self.age(now, report.largest, last_sent);
         let sample = report
             .held_micros()
             .and_then(|held| (age.as_micros() as u32).checked_sub(held))

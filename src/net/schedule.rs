@@ -1,4 +1,4 @@
-//! When to send: early repeats, resends and pings, and when to hold back.
+//! When to send: early repeats and resends, and when to hold back.
 //!
 //! A game is a thin stream, so a few small repeats sent before any ack could be back are the cheapest
 //! cure for loss. They are only right for a lossy link, never for a full one: a standing queue or a
@@ -6,38 +6,42 @@
 
 use std::time::Duration;
 
-use super::{frame::Report, round_trip::RoundTrip};
+use super::{
+    arrivals::Arrivals,
+    frame::Report,
+    pinger::{Outlook, PING_INTERVAL},
+    round_trip::RoundTrip,
+    shared_link::Repeats,
+};
 use crate::time::{RateLimit, Time, earliest, ms, secs};
 
 /// When a new message is repeated, in milliseconds after it first left, by the loss that the peer
 /// reports.
-fn repeat_delays_ms(reported_loss: u8) -> &'static [u64] {
-    const MODERATE: u8 = Report::loss_of_percent(4);
-    const HEAVY: u8 = Report::loss_of_percent(15);
+///
+/// The first few bridge a lost packet, and the one at 105 ms a short outage. The last matters only on a
+/// long path, where a resend would come much later.
+fn repeat_delays_ms(reported_loss: u8, is_young: bool) -> &'static [u64] {
     match reported_loss {
-        0 => &[],
-        1..MODERATE => &[20],
-        MODERATE..HEAVY => &[10, 25, 105],
-        HEAVY.. => &[10, 25, 40, 60, 105],
+        ..LIGHT_LOSS => &[],
+        LIGHT_LOSS..MODERATE_LOSS => &[15],
+        MODERATE_LOSS..HEAVY_LOSS => &[10, 25, 105, 200],
+        // An early estimate may be far too low, so a young connection sends one to spare.
+        HEAVY_LOSS..SEVERE_LOSS if !is_young => &[10, 25, 40, 120, 200],
+        HEAVY_LOSS.. => &[10, 25, 40, 60, 105, 200],
     }
 }
 
+/// 1.2 %. Below it, fewer than one message in a hundred is late even with no repeats.
+const LIGHT_LOSS: u8 = 6;
+const MODERATE_LOSS: u8 = Report::loss_of_percent(4);
+/// More than a short queue loses when nobody repeats.
+const BEYOND_A_QUEUE: u8 = Report::loss_of_percent(6);
+const HEAVY_LOSS: u8 = Report::loss_of_percent(15);
+const SEVERE_LOSS: u8 = Report::loss_of_percent(35);
 const MAX_RESEND_INTERVAL: Duration = secs(1);
 /// The nth resend in a row waits at least n times this. Otherwise a dead peer on a local network,
 /// with a round trip near zero, would be sent a hundred a second.
 const RESEND_FLOOR_STEP: Duration = ms(10);
-/// A ping leaves this long after the last packet that is known to have arrived, which leaves as long
-/// again for retries before the peer reports silence.
-const PING_INTERVAL: Duration = secs(1);
-/// The least time from an ack to the next ping, however slow the ack was.
-const MIN_PING_WAIT: Duration = ms(300);
-/// How often a client pings a server that is silent.
-const PROBE_INTERVAL: Duration = ms(500);
-/// The least time between a ping's retries just after an outage.
-const RECOVERY_PING_RETRY: Duration = ms(300);
-/// With a round trip this long there is no time to space a ping's retries out before the peer
-/// reports silence.
-const LONG_ROUND_TRIP: Duration = ms(250);
 /// How long repeats stay off. If one good sample turned them on, they would fill the link again.
 const RESTRAINT: Duration = secs(10);
 /// Loss this high is taken for congestion: a full link with a short queue shows no extra delay, only
@@ -46,17 +50,11 @@ const CONGESTION_LOSS: u8 = Report::loss_of_percent(46);
 /// Early repeats leave this many tokens in the budget, enough for one full series of ping retries.
 const PING_RESERVE: u32 = 14;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Ping {
-    First,
-    /// The ping before it has had no answer.
-    Retry,
-}
-
-/// The `spread` that some methods take is uniform in 0 to 1, and keeps clients out of step.
 pub(super) struct Schedule {
     /// The peer's latest [`Report::loss`]. Until there is one, the worst is assumed.
     reported_loss: u8,
+    /// That figure rests on few packets.
+    is_young: bool,
     /// Pays for every redundant packet: early repeats, ping retries and second answers.
     redundancy: RateLimit<5, 40>,
     /// When the newest message first left, while it may still have early repeats.
@@ -66,28 +64,30 @@ pub(super) struct Schedule {
     resend_at: Option<Time>,
     /// Resends since the peer last acked a message.
     resends: u8,
-    /// `None` on a server, since only a client pings.
-    ping_at: Option<Time>,
-    unanswered_pings: u8,
     /// Until then the path is taken to be full.
     congested_until: Time,
     /// Until then the path has only just come back from a silence.
     recovering_until: Time,
+    /// What the server allows everyone who shares this link.
+    allowed: Repeats,
+    /// Whether the loss that a new connection assumes is reason enough for repeats.
+    trusts_guess: bool,
 }
 
 impl Schedule {
-    pub(super) fn new(now: Time, sends_pings: bool) -> Self {
+    pub(super) fn new() -> Self {
         Self {
             reported_loss: u8::MAX,
+            is_young: true,
             redundancy: RateLimit::default(),
             repeats_from: None,
             repeats: 0,
             resend_at: None,
             resends: 0,
-            ping_at: sends_pings.then_some(now + MIN_PING_WAIT),
-            unanswered_pings: 0,
             congested_until: Time::ZERO,
             recovering_until: Time::ZERO,
+            allowed: Repeats::Freely,
+            trusts_guess: true,
         }
     }
 
@@ -96,12 +96,52 @@ impl Schedule {
         now < self.congested_until.max(self.recovering_until)
     }
 
+    pub(super) fn allow_repeats(&mut self, allowed: Repeats) {
+        self.allowed = allowed;
+    }
+
+    /// Whether this much loss, in either direction, may bring repeats.
+    fn deserves_repeats(&self, loss: u8) -> bool {
+        match self.allowed {
+            Repeats::Freely => loss >= LIGHT_LOSS,
+            Repeats::Sparingly => loss >= BEYOND_A_QUEUE,
+            Repeats::Never => false,
+        }
+    }
+
+    pub(super) fn wait_for_real_loss(&mut self) {
+        (self.trusts_guess, self.reported_loss) = (false, 0);
+    }
+
+    /// The peer chooses its repeats by this figure, so it leaves out any loss that should bring none.
+    pub(super) fn loss_to_report(&self, arrivals: &Arrivals) -> u8 {
+        let share =
+            if self.trusts_guess { arrivals.expected_loss() } else { arrivals.proven_loss() };
+        let loss = Report::loss_of_share(share);
+        if self.deserves_repeats(loss) { loss } else { 0 }
+    }
+
+    /// The loss in a report, less the peer's guess if that is not trusted.
+    pub(super) fn believed_loss(&self, report: Report) -> u8 {
+        if self.trusts_guess || report.loss == 0 {
+            return report.loss;
+        }
+        // Packets lost in an outage do not make the guess fade, so allow for a quarter fewer.
+        let guess = Arrivals::guess_after(report.largest - report.largest / 4);
+        report.loss.saturating_sub(Report::loss_of_share(guess))
+    }
+
+    /// How many copies of one message to answer. A second answer saves a resend if the first is lost.
+    pub(super) fn answers_per_message(&self) -> u8 {
+        if self.allowed != Repeats::Never && self.reported_loss >= HEAVY_LOSS { 2 } else { 1 }
+    }
+
     pub(super) fn handle_standing_queue(&mut self, now: Time) {
         self.congested_until = now + RESTRAINT;
     }
 
-    pub(super) fn handle_reported_loss(&mut self, now: Time, loss: u8) {
-        self.reported_loss = loss;
+    pub(super) fn handle_reported_loss(&mut self, now: Time, loss: u8, is_young: bool) {
+        (self.reported_loss, self.is_young) = (loss, is_young);
         if loss >= CONGESTION_LOSS {
             self.congested_until = now + RESTRAINT;
         }
@@ -157,20 +197,22 @@ impl Schedule {
         }
     }
 
-    /// The peer has seen a packet that left `age` ago, which served as a heartbeat.
-    pub(super) fn handle_packet_acked(&mut self, now: Time, age: Duration, spread: f32) {
-        if let Some(ping_at) = &mut self.ping_at {
-            let interval = PING_INTERVAL.mul_f32(0.98 + 0.04 * spread);
-            *ping_at = now + interval.saturating_sub(age).max(MIN_PING_WAIT);
-            self.unanswered_pings = 0;
+    /// How hard a client should retry its pings, given the share of packets that it has lost itself.
+    pub(super) fn outlook(&self, now: Time, own_loss: f32) -> Outlook {
+        if now < self.recovering_until {
+            Outlook::Recovering
+        } else if self.reported_loss < LIGHT_LOSS
+            && Report::loss_of_share(own_loss) < BEYOND_A_QUEUE
+        {
+            Outlook::Calm
+        } else {
+            Outlook::Lossy
         }
     }
 
-    /// Does nothing on a server.
-    pub(super) fn ping_now(&mut self, now: Time) {
-        if let Some(ping_at) = &mut self.ping_at {
-            *ping_at = now;
-        }
+    /// Whether a ping may be retried. If so, the retry is paid for.
+    pub(super) fn take_ping_retry(&mut self, now: Time) -> bool {
+        self.redundancy.take(now)
     }
 
     /// Whether a retried ping may be answered twice. If so, the second answer is paid for.
@@ -179,7 +221,7 @@ impl Schedule {
     }
 
     pub(super) fn poll_timeout(&self) -> Option<Time> {
-        earliest([self.repeat_at(), self.resend_at, self.ping_at])
+        earliest([self.repeat_at(), self.resend_at])
     }
 
     /// Whether to send an early repeat now. Several that are overdue become one.
@@ -189,7 +231,9 @@ impl Schedule {
             self.repeats += 1;
             due = true;
         }
-        due && !self.is_restrained(now) && self.redundancy.take_leaving(now, PING_RESERVE)
+        let is_wanted =
+            due && self.deserves_repeats(self.reported_loss) && !self.is_restrained(now);
+        is_wanted && self.redundancy.take_leaving(now, PING_RESERVE)
     }
 
     /// Whether an ack is overdue. Sending the messages again starts the next wait.
@@ -201,29 +245,9 @@ impl Schedule {
         due
     }
 
-    /// The ping to send now, if any.
-    pub(super) fn poll_ping(
-        &mut self,
-        now: Time,
-        peer_is_silent: bool,
-        round_trip: &RoundTrip,
-        spread: f32,
-    ) -> Option<Ping> {
-        if now < self.ping_at? {
-            return None;
-        }
-        if peer_is_silent {
-            self.ping_at = Some(now + PROBE_INTERVAL.mul_f32(0.75 + 0.5 * spread));
-            return Some(Ping::First);
-        }
-        let is_first = self.unanswered_pings == 0;
-        self.unanswered_pings = self.unanswered_pings.saturating_add(1);
-        self.ping_at = Some(now + self.ping_retry_interval(now, round_trip));
-        if is_first { Some(Ping::First) } else { self.redundancy.take(now).then_some(Ping::Retry) }
-    }
-
     fn repeat_at(&self) -> Option<Time> {
-        let delay = repeat_delays_ms(self.reported_loss).get(usize::from(self.repeats))?;
+        let delay =
+            repeat_delays_ms(self.reported_loss, self.is_young).get(usize::from(self.repeats))?;
         Some(self.repeats_from? + ms(*delay))
     }
 
@@ -234,29 +258,15 @@ impl Schedule {
             return MAX_RESEND_INTERVAL;
         }
         let floor = RESEND_FLOOR_STEP * self.resends.into();
-        round_trip.timeout().max(floor).min(MAX_RESEND_INTERVAL)
-    }
-
-    /// Retries come closer together as the silence limit nears, but no faster than a queue drains.
-    fn ping_retry_interval(&self, now: Time, round_trip: &RoundTrip) -> Duration {
-        let is_long = round_trip.smoothed().is_some_and(|mean| mean >= LONG_ROUND_TRIP);
-        let interval = match self.unanswered_pings {
-            1 => round_trip.timeout().clamp(ms(250), ms(700)),
-            2 if !is_long => ms(150),
-            3 if !is_long => ms(100),
-            _ => ms(50),
-        };
-        let floor = if now < self.recovering_until { RECOVERY_PING_RETRY } else { Duration::ZERO };
-        interval.max(floor).max(round_trip.queue_delay().min(PROBE_INTERVAL))
+        // A copy sent before a long queue could have drained only lengthens it.
+        let limit = MAX_RESEND_INTERVAL.max(round_trip.queue_delay() * 3 / 2);
+        round_trip.timeout().max(floor).min(limit)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    /// The `spread` that changes no interval.
-    const MIDDLE: f32 = 0.5;
 
     fn at(millis: u64) -> Time {
         Time::ZERO + ms(millis)
@@ -268,29 +278,24 @@ mod tests {
     }
 
     fn server_told_of(loss_percent: u8) -> Schedule {
-        let mut schedule = Schedule::new(Time::ZERO, false);
-        schedule.handle_reported_loss(Time::ZERO, Report::loss_of_percent(loss_percent));
+        let mut schedule = Schedule::new();
+        schedule.handle_reported_loss(Time::ZERO, Report::loss_of_percent(loss_percent), false);
         schedule
     }
 
     /// Sends a message at `start`, and returns how many milliseconds later each repeat leaves.
     fn repeats(schedule: &mut Schedule, start: u64) -> Vec<u64> {
         schedule.handle_messages_sent(at(start), true, &unmeasured());
-        (0..200).filter(|delay| schedule.poll_repeat(at(start + delay))).collect()
-    }
-
-    /// The milliseconds before `end` at which a ping leaves.
-    fn pings(schedule: &mut Schedule, peer_is_silent: bool, end: u64) -> Vec<u64> {
-        let mut poll = |now| schedule.poll_ping(at(now), peer_is_silent, &unmeasured(), MIDDLE);
-        (0..end).filter(|&now| poll(now).is_some()).collect()
+        (0..=200).filter(|delay| schedule.poll_repeat(at(start + delay))).collect()
     }
 
     #[test]
     fn more_loss_brings_more_repeats_until_it_looks_like_congestion() {
-        assert!(repeats(&mut server_told_of(0), 0).is_empty());
-        assert_eq!(repeats(&mut server_told_of(3), 0), [20]);
-        assert_eq!(repeats(&mut server_told_of(4), 0), [10, 25, 105]);
-        assert_eq!(repeats(&mut server_told_of(15), 0), [10, 25, 40, 60, 105]);
+        assert!(repeats(&mut server_told_of(1), 0).is_empty());
+        assert_eq!(repeats(&mut server_told_of(3), 0), [15]);
+        assert_eq!(repeats(&mut server_told_of(4), 0), [10, 25, 105, 200]);
+        assert_eq!(repeats(&mut server_told_of(15), 0), [10, 25, 40, 120, 200]);
+        assert_eq!(repeats(&mut server_told_of(35), 0), [10, 25, 40, 60, 105, 200]);
         assert!(repeats(&mut server_told_of(46), 0).is_empty());
     }
 
@@ -306,7 +311,7 @@ mod tests {
             cause(&mut schedule, at(0));
             assert!(repeats(&mut schedule, until - 200).is_empty());
             assert!(!schedule.take_second_answer(at(until - 1)));
-            assert_eq!(repeats(&mut schedule, until), [20]);
+            assert_eq!(repeats(&mut schedule, until), [15]);
         }
     }
 
@@ -323,7 +328,7 @@ mod tests {
         let mut schedule = server_told_of(3);
         schedule.handle_messages_sent(at(0), true, &unmeasured());
         schedule.handle_messages_acked(at(5), true, &unmeasured());
-        assert_eq!(schedule.poll_timeout(), Some(at(20)));
+        assert_eq!(schedule.poll_timeout(), Some(at(15)));
         schedule.handle_messages_acked(at(6), false, &unmeasured());
         assert_eq!(schedule.poll_timeout(), None);
         schedule.handle_messages_sent(at(7), true, &unmeasured());
@@ -343,17 +348,9 @@ mod tests {
     }
 
     #[test]
-    fn a_ping_follows_a_second_after_the_last_packet_that_arrived_and_its_retries_quicken() {
-        let mut client = Schedule::new(at(0), true);
-        client.handle_packet_acked(at(100), ms(100), MIDDLE);
-        assert_eq!(pings(&mut client, false, 1620), [1000, 1250, 1400, 1500, 1550, 1600]);
-    }
-
-    #[test]
-    fn a_silent_server_is_probed_twice_a_second_and_a_server_never_pings() {
-        assert_eq!(pings(&mut Schedule::new(at(0), true), true, 1500), [300, 800, 1300]);
-        let mut server = server_told_of(0);
-        server.ping_now(at(0));
-        assert!(pings(&mut server, false, 1500).is_empty());
+    fn a_link_is_calm_only_if_neither_direction_loses_much() {
+        assert_eq!(server_told_of(0).outlook(at(0), 0.05), Outlook::Calm);
+        assert_eq!(server_told_of(0).outlook(at(0), 0.07), Outlook::Lossy);
+        assert_eq!(server_told_of(2).outlook(at(0), 0.0), Outlook::Lossy);
     }
 }

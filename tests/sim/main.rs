@@ -8,6 +8,7 @@ mod chaos;
 mod chaos_admin;
 mod chaos_hosted;
 mod chaos_tournament;
+mod congestion;
 mod dialling;
 mod durability;
 mod faults;

@@ -1,5 +1,7 @@
 //! The server's end: routes datagrams to handshakes and connections, and follows clients that move.
 
+mod slot;
+
 use std::{
     collections::{HashMap, VecDeque},
     hint::black_box,
@@ -7,19 +9,18 @@ use std::{
 };
 
 use bytes::Bytes;
-use rand::RngExt;
 use slab::Slab;
 use smallvec::SmallVec;
 
+use self::slot::Slot;
 use super::{
     Backlog, Counters, Event, Path, PublicKey, Rng, SILENCE, SecretKey, Strain,
-    connection::{Accepted, Connection},
     cookie::Claim,
-    frame::Frame,
     handshake::{Established, ServerHandshakes},
     paced::Paced,
     packet::{Body, Packet, VERSION},
     recency::Recency,
+    shared_link::SharedLinks,
 };
 use crate::time::{RateLimit, Time, Timers, earliest};
 
@@ -68,28 +69,6 @@ pub enum ListenerEvent {
     Delivered,
 }
 
-/// A connection, and what the listener keeps about it.
-struct Slot {
-    /// Tells it from earlier and later connections in the same slot.
-    serial: u64,
-    connection: Connection,
-    path: Path,
-    migration: Option<Box<Migration>>,
-    /// The time of its entry in `Listener::timers`.
-    armed: Option<Time>,
-    is_in_ready_queue: bool,
-    is_in_unhurried_queue: bool,
-    /// How many messages the peer must have acked for a receipt to be due.
-    receipt_at: Option<NonZeroU32>,
-}
-
-/// An address that a client has been heard from but has not yet proved.
-struct Migration {
-    path: Path,
-    token: [u8; 8],
-    challenge_due: bool,
-}
-
 pub struct Listener {
     rng: Rng,
     handshakes: ServerHandshakes,
@@ -101,6 +80,7 @@ pub struct Listener {
     timers: Timers<u32>,
     /// The connections that have not fallen silent.
     heard: Recency,
+    shared_links: SharedLinks,
     /// Connections that may have something to send, or a new deadline.
     ready: VecDeque<u32>,
     /// Connections with a message that can wait for its turn to be sent.
@@ -126,6 +106,7 @@ impl Listener {
             last_serial: 0,
             timers: Timers::default(),
             heard: Recency::new(),
+            shared_links: SharedLinks::default(),
             ready: VecDeque::new(),
             unhurried: Paced::default(),
             plain_answers: VecDeque::new(),
@@ -277,18 +258,13 @@ impl Listener {
     fn admit(&mut self, now: Time, established: Established) {
         let Established { mut connection, path, client_key: key } = established;
         connection.confirm();
+        let membership = self.shared_links.join(path.origin());
+        if !self.shared_links.allows_guess(now, membership) {
+            connection.wait_for_real_loss();
+        }
         self.last_serial += 1;
         let (id, serial) = (connection.id, self.last_serial);
-        let slot = Slot {
-            receipt_at: None,
-            serial,
-            connection,
-            path,
-            migration: None,
-            armed: None,
-            is_in_ready_queue: false,
-            is_in_unhurried_queue: false,
-        };
+        let slot = Slot::new(serial, connection, path, membership);
         let peer = Peer { serial, slot: self.slots.insert(slot) as u32 };
         self.by_id.insert(id, peer.slot);
         self.heard.touch(peer.slot, now);
@@ -319,9 +295,13 @@ impl Listener {
             self.events.push_back((peer, ListenerEvent::Delivered));
         }
         self.heard.touch(peer.slot, now);
-        if path != slot.path {
-            slot.handle_other_path(path, &accepted, &mut self.rng);
+        if path != slot.path && slot.handle_other_path(path, &accepted, &mut self.rng) {
+            self.shared_links.leave(slot.membership, slot.path.origin());
+            (slot.path, slot.membership) = (path, self.shared_links.join(path.origin()));
+            slot.connection.handle_migration();
         }
+        let repeats = self.shared_links.record(now, slot.membership, accepted.evidence);
+        slot.connection.allow_repeats(repeats);
         self.mark_ready(peer);
         Some(())
     }
@@ -372,6 +352,7 @@ impl Listener {
             }
             if slot.connection.is_done() {
                 self.heard.remove(index);
+                self.shared_links.leave(slot.membership, slot.path.origin());
                 self.by_id.remove(&self.slots.remove(index as usize).connection.id);
             }
         }
@@ -399,38 +380,5 @@ impl Listener {
             self.ready.push_back(peer.slot);
         }
         true
-    }
-}
-
-impl Slot {
-    /// An authentic packet has come from another address, as when a client changes network.
-    ///
-    /// Messages keep to the old address until the new one has echoed a challenge, so that nobody can
-    /// aim them at a third party, and one copied packet raced from elsewhere diverts nothing.
-    fn handle_other_path(&mut self, path: Path, accepted: &Accepted, rng: &mut Rng) {
-        match self.migration.as_mut().filter(|migration| migration.path == path) {
-            Some(migration) if accepted.response == Some(migration.token) => {
-                (self.path, self.migration) = (path, None);
-                self.connection.handle_migration();
-            }
-            // A delayed packet may be from an address that the client has since left.
-            _ if !accepted.is_newest => {}
-            Some(migration) => migration.challenge_due = true,
-            None => {
-                self.migration =
-                    Some(Box::new(Migration { path, token: rng.random(), challenge_due: true }));
-            }
-        }
-    }
-
-    fn poll_transmit(&mut self, now: Time, out: &mut Vec<u8>) -> Option<Path> {
-        if let Some(migration) = &mut self.migration
-            && std::mem::take(&mut migration.challenge_due)
-            && self.connection.is_open()
-        {
-            self.connection.write_single_frame(now, Frame::Challenge(migration.token), out)?;
-            return Some(migration.path);
-        }
-        self.connection.poll_transmit(now, out).map(|()| self.path)
     }
 }

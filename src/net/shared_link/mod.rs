@@ -1,0 +1,189 @@
+//! Finds links that many connections share and fill, and turns all their early repeats off together.
+//!
+//! One connection cannot tell a full link with a short queue from bad radio: it sees only loss. Repeats
+//! cure the one and feed the other. A server can tell, since it sees everyone behind an address.
+//! `trial` tells by loss, and `common_delay` by round trips.
+
+mod common_delay;
+mod trial;
+
+use std::{collections::HashMap, net::IpAddr};
+
+use slab::Slab;
+
+pub(super) use self::trial::Heartbeat;
+use self::{common_delay::CommonDelay, trial::Trials};
+use crate::time::{Time, TokenBucket, secs};
+
+/// Fewer connections than this give too few heartbeats to judge by, and too few repeats to fill a link.
+const MIN_CROWD: u32 = 8;
+/// A new connection assumes a bad link, and so sends three times the usual bytes. This many on one link
+/// may do so at once, and then one a second, plus one for each [`CONNECTIONS_PER_GUESS`] that it has.
+const GUESSES_AT_ONCE: u32 = 8;
+const CONNECTIONS_PER_GUESS: u32 = 64;
+
+/// What one packet shows of the link that it crossed.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Evidence {
+    pub heartbeat: Option<Heartbeat>,
+    /// By how many microseconds a round trip exceeded its connection's mean.
+    pub delay_micros: Option<i32>,
+}
+
+/// When the connections on a link may send early repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Repeats {
+    Never,
+    /// The link has lately had a queue, so light loss is probably that queue's.
+    Sparingly,
+    Freely,
+}
+
+#[derive(Default)]
+struct SharedLink {
+    trials: Trials,
+    delay: CommonDelay,
+    guesses: TokenBucket,
+}
+
+/// A connection's place in [`SharedLinks`], which spares a look-up by address for each packet.
+#[derive(Clone, Copy)]
+pub(super) struct Membership(u32);
+
+struct Origin {
+    connections: u32,
+    /// Only a crowd has one.
+    link: Option<Box<SharedLink>>,
+}
+
+/// Each crowd at one origin is taken to share a link. So are all the other connections together,
+/// since they share at least the server's own.
+#[derive(Default)]
+pub(super) struct SharedLinks {
+    by_origin: HashMap<IpAddr, u32>,
+    origins: Slab<Origin>,
+    of_the_scattered: SharedLink,
+    /// How many connections are in no crowd.
+    scattered: u32,
+}
+
+impl SharedLinks {
+    pub(super) fn join(&mut self, origin: IpAddr) -> Membership {
+        let new = || self.origins.insert(Origin { connections: 0, link: None }) as u32;
+        let index = *self.by_origin.entry(origin).or_insert_with(new);
+        let origin = &mut self.origins[index as usize];
+        origin.connections += 1;
+        if origin.link.is_none() {
+            self.scattered += 1;
+            if origin.connections == MIN_CROWD {
+                origin.link = Some(Box::default());
+                self.scattered -= MIN_CROWD;
+            }
+        }
+        Membership(index)
+    }
+
+    /// `origin` is the one that it joined with.
+    pub(super) fn leave(&mut self, Membership(index): Membership, origin: IpAddr) {
+        let entry = &mut self.origins[index as usize];
+        if entry.connections == MIN_CROWD {
+            entry.link = None;
+            self.scattered += MIN_CROWD;
+        }
+        entry.connections -= 1;
+        self.scattered -= u32::from(entry.link.is_none());
+        if entry.connections == 0 {
+            self.origins.remove(index as usize);
+            self.by_origin.remove(&origin);
+        }
+    }
+
+    /// Whether a new connection may repeat before it has lost anything. A class that signs in together
+    /// would otherwise fill its link with repeats before anything could be learnt.
+    pub(super) fn allows_guess(&mut self, now: Time, member: Membership) -> bool {
+        let Some((link, connections)) = self.link_of(member) else { return true };
+        let interval = secs(1) / (1 + connections / CONNECTIONS_PER_GUESS);
+        link.guesses.take(now, interval, GUESSES_AT_ONCE)
+    }
+
+    /// Records what a packet shows, and returns what its connection may do.
+    pub(super) fn record(&mut self, now: Time, member: Membership, evidence: Evidence) -> Repeats {
+        let Some((link, _)) = self.link_of(member) else { return Repeats::Freely };
+        if let Some(heartbeat) = evidence.heartbeat {
+            link.trials.record(now, heartbeat);
+        }
+        if let Some(micros) = evidence.delay_micros {
+            link.delay.record(now, micros);
+        }
+        if link.trials.allows_repeats() { link.delay.repeats(now) } else { Repeats::Never }
+    }
+
+    /// The link that a connection is taken to share, and how many are on it.
+    fn link_of(&mut self, Membership(index): Membership) -> Option<(&mut SharedLink, u32)> {
+        let Origin { connections, link } = &mut self.origins[index as usize];
+        match link {
+            Some(link) => Some((link, *connections)),
+            None => (self.scattered >= MIN_CROWD)
+                .then_some((&mut self.of_the_scattered, self.scattered)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::ms;
+
+    fn address(last: u8) -> IpAddr {
+        [192, 0, 2, last].into()
+    }
+
+    /// What the last of two seconds of failed heartbeats is told.
+    fn under_heavy_loss(links: &mut SharedLinks, member: Membership) -> Repeats {
+        let evidence = Evidence { heartbeat: Some(Heartbeat::Failed), delay_micros: None };
+        let mut record = |step: u32| links.record(Time::ZERO + ms(10) * step, member, evidence);
+        (0..199).for_each(|step| _ = record(step));
+        record(199)
+    }
+
+    #[test]
+    fn a_class_s_trial_leaves_other_players_their_repeats() {
+        let mut links = SharedLinks::default();
+        let class = [address(0); 8].map(|origin| links.join(origin));
+        let others = [1, 2, 3, 4, 5, 6, 7, 8].map(|last| links.join(address(last)));
+        assert_eq!(under_heavy_loss(&mut links, class[0]), Repeats::Never);
+        let mut told = |member| links.record(Time::ZERO + secs(2), member, Evidence::default());
+        assert_eq!([told(class[7]), told(others[0])], [Repeats::Never, Repeats::Freely]);
+    }
+
+    #[test]
+    fn scattered_players_are_a_crowd_only_if_there_are_enough_of_them() {
+        for (count, expected) in [(7, Repeats::Freely), (8, Repeats::Never)] {
+            let mut links = SharedLinks::default();
+            let members: Vec<_> = (0..count).map(|last| links.join(address(last))).collect();
+            assert_eq!(under_heavy_loss(&mut links, members[0]), expected);
+        }
+    }
+
+    #[test]
+    fn of_a_class_that_arrives_together_only_the_first_may_guess() {
+        let mut links = SharedLinks::default();
+        let mut arrive = |now| {
+            let member = links.join(address(0));
+            links.allows_guess(now, member)
+        };
+        assert_eq!((0..30).filter(|_| arrive(Time::ZERO)).count(), 15);
+        assert!(arrive(Time::ZERO + secs(1)));
+    }
+
+    #[test]
+    fn a_crowd_that_leaves_leaves_nothing_behind() {
+        let mut links = SharedLinks::default();
+        let class = [address(0); 10].map(|origin| links.join(origin));
+        for (left, member) in (0..10).rev().zip(class) {
+            links.leave(member, address(0));
+            assert_eq!(links.scattered, if left < MIN_CROWD { left } else { 0 });
+        }
+        assert!(links.origins.is_empty() && links.by_origin.is_empty());
+    }
+}
