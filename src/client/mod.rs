@@ -44,7 +44,7 @@ pub use session::Session;
 
 use self::link::{ConnectionCommand, ConnectionEvent};
 use crate::{
-    net::{Dialer, Rng},
+    net::{Dialer, Pace, Rng},
     time::{Time, earliest},
 };
 
@@ -133,6 +133,9 @@ impl Client {
         }
         self.session.leave_if_finished(now);
         self.obey_commands(now);
+        // A false silence would pause a game, or cost an entrant a round.
+        let has_stake = self.model().is_playing() || self.model().is_in_tournament();
+        self.dialer.set_pace(if has_stake { Pace::Steady } else { Pace::Relaxed });
     }
 
     fn obey_commands(&mut self, now: Time) {
