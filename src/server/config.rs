@@ -68,6 +68,11 @@ impl Config {
         hosted::Defaults { terms: self.casual_terms(), rejoin_time, restore_time }
     }
 
+    pub(super) fn longest_rejoin_time(&self) -> Duration {
+        let of_tournament = self.tournament.as_ref().map(|tournament| tournament.rejoin_time);
+        self.rejoin_time.max(of_tournament.unwrap_or_default())
+    }
+
     /// For a server that has a store.
     pub(super) fn journal_mode(&self) -> Mode {
         match (&self.tournament, self.restore_time) {

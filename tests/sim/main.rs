@@ -16,6 +16,7 @@ mod host;
 mod line_program;
 mod lobby;
 mod net;
+mod overload;
 mod referee;
 mod restart;
 mod tournament;

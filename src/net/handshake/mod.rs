@@ -1,9 +1,12 @@
 //! Each side's part in the handshake, up to the point where a [`Connection`] takes over.
 
+mod awaited;
+
 use std::{collections::HashMap, net::SocketAddr, time::Duration};
 
 use rand::RngExt;
 
+pub(super) use self::awaited::Awaited;
 use super::{
     OriginCounts, OriginRateLimits, Path, PublicKey, Rng, SecretKey, Strain,
     connection::Connection,
@@ -123,6 +126,7 @@ impl ClientHandshake {
 
 /// The handshakes that a server has under way.
 pub(super) struct ServerHandshakes {
+    pub awaited: Awaited,
     identity: SecretKey,
     cookies: CookieSigner,
     pending: HashMap<u64, Pending>,
@@ -138,8 +142,17 @@ struct Pending {
     /// Kept, so that a repeated `Hello` costs no second key exchange.
     welcome: [u8; 96],
     path: Path,
+    /// It began while the server was overloaded, so only an [`Awaited`] key may finish it.
+    needs_awaited_key: bool,
     bad_finishes: u8,
     armed: Option<Time>,
+}
+
+/// How much room a server has for another connection.
+#[derive(Clone, Copy)]
+pub(super) enum Room {
+    Full,
+    Under(Strain),
 }
 
 /// What a finished handshake leaves the server with.
@@ -153,6 +166,7 @@ pub(super) struct Established {
 impl ServerHandshakes {
     pub(super) fn new(identity: SecretKey, rng: &mut Rng) -> Self {
         Self {
+            awaited: Awaited::default(),
             identity,
             cookies: CookieSigner::new(rng),
             pending: HashMap::new(),
@@ -162,14 +176,14 @@ impl ServerHandshakes {
         }
     }
 
-    /// The answer to a `Hello`. Whether a key exchange begins depends on `strain`.
+    /// The answer to a `Hello`. Whether a key exchange begins depends on `room`.
     pub(super) fn handle_hello(
         &mut self,
         now: Time,
         path: Path,
         claim: Claim,
         cookie: Cookie,
-        strain: Strain,
+        room: Room,
         rng: &mut Rng,
     ) -> Option<Body> {
         if !self.cookies.accepts(now, &claim, &cookie) {
@@ -184,10 +198,12 @@ impl ServerHandshakes {
         if !self.per_origin.has_room(origin, MAX_PENDING_PER_ORIGIN) {
             return Some(Body::Busy);
         }
-        let has_time = match strain {
-            Strain::Light => true,
-            Strain::Heavy => self.rate_limits.take(now, origin, STRAINED_RATE),
-            Strain::Overloaded | Strain::Swamped => false,
+        let needs_awaited_key = matches!(room, Room::Under(Strain::Overloaded | Strain::Swamped));
+        let has_time = match room {
+            Room::Full => false,
+            Room::Under(Strain::Light) => true,
+            Room::Under(Strain::Heavy) => self.rate_limits.take(now, origin, STRAINED_RATE),
+            Room::Under(_) => self.awaited.take_chance(now, origin),
         };
         if !has_time {
             return Some(Body::Busy);
@@ -204,13 +220,21 @@ impl ServerHandshakes {
         }
         let mut armed = None;
         self.timers.arm(id, &mut armed, Some(now + PENDING_TIMEOUT));
-        self.pending
-            .insert(id, Pending { exchange, ephemeral, welcome, path, bad_finishes: 0, armed });
+        let pending = Pending {
+            exchange,
+            ephemeral,
+            welcome,
+            path,
+            needs_awaited_key,
+            bad_finishes: 0,
+            armed,
+        };
+        self.pending.insert(id, pending);
         self.per_origin.add(origin);
         Some(Body::Welcome(welcome))
     }
 
-    /// `None` unless `finish` is authentic.
+    /// `None` unless `finish` is authentic, and its sender is let in.
     pub(super) fn handle_finish(
         &mut self,
         now: Time,
@@ -226,11 +250,16 @@ impl ServerHandshakes {
             return None;
         }
         let mut done = self.remove(id)?;
+        let client_key = done.exchange.peer_key()?;
+        if done.needs_awaited_key && !self.awaited.contains(client_key) {
+            return None;
+        }
         let connection = Connection::new(now, Side::Server, id, done.exchange.keys());
-        Some(Established { connection, path: done.path, client_key: done.exchange.peer_key()? })
+        Some(Established { connection, path: done.path, client_key })
     }
 
     pub(super) fn handle_timeout(&mut self, now: Time) {
+        self.awaited.handle_timeout(now);
         while let Some(id) = self.timers.pop_due(now) {
             self.remove(id);
         }

@@ -22,8 +22,8 @@ impl Door {
         let address = SocketAddr::new(from.into(), 1);
         let claim = Claim { address, id, ephemeral };
         let (now, cookie) = (self.now, self.server.cookies.issue(self.now, &claim));
-        let rng = &mut self.rng;
-        self.server.handle_hello(now, address.into(), claim, cookie, Strain::Light, rng).unwrap()
+        let (room, rng) = (Room::Under(Strain::Light), &mut self.rng);
+        self.server.handle_hello(now, address.into(), claim, cookie, room, rng).unwrap()
     }
 
     /// Begins a handshake that will never be finished. Returns whether the server took it on.

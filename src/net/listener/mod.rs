@@ -16,7 +16,7 @@ use self::slot::Slot;
 use super::{
     Backlog, Counters, Event, Path, PublicKey, Rng, SILENCE, SecretKey, Strain,
     cookie::Claim,
-    handshake::{Established, ServerHandshakes},
+    handshake::{Established, Room, ServerHandshakes},
     paced::Paced,
     packet::{Body, Packet, VERSION},
     recency::Recency,
@@ -138,6 +138,18 @@ impl Listener {
         self.strain = strain;
     }
 
+    /// Lets this key in even while the server is overloaded.
+    pub fn await_host(&mut self, key: Option<PublicKey>) {
+        self.handshakes.awaited.set_host(key);
+    }
+
+    /// The same until a given time, for the holder of a connection that is silent or has just closed.
+    pub fn await_return(&mut self, peer: Peer, key: PublicKey, until: Time) {
+        if let Some(slot) = self.slots.get(peer.index()).filter(|slot| slot.serial == peer.serial) {
+            self.handshakes.awaited.add(key, slot.path.origin(), until);
+        }
+    }
+
     /// Queues a message. One for a connection that has closed is dropped.
     pub fn send(&mut self, now: Time, peer: Peer, message: Bytes) {
         if self.mark_ready(peer) {
@@ -233,8 +245,8 @@ impl Listener {
             (Body::Hello { version: VERSION, ephemeral, cookie }, None) => {
                 let claim = Claim { address: path.remote, id, ephemeral };
                 let full = self.occupancy() >= self.max_connections;
-                let strain = if full { Strain::Overloaded } else { self.strain };
-                self.handshakes.handle_hello(now, path, claim, cookie, strain, &mut self.rng)?
+                let room = if full { Room::Full } else { Room::Under(self.strain) };
+                self.handshakes.handle_hello(now, path, claim, cookie, room, &mut self.rng)?
             }
             (Body::Hello { .. }, None) => Body::WrongVersion { oldest: VERSION, newest: VERSION },
             (Body::Finish(message), None) if self.handshakes.is_pending(id) => {

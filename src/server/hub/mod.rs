@@ -43,7 +43,7 @@ use super::{
     wire::{Notice, Output, TableNow, Wire},
 };
 use crate::{
-    net::Rng,
+    net::{PublicKey, Rng},
     protocol::{GameId, Refusal},
     time::{Time, earliest},
 };
@@ -251,6 +251,12 @@ impl Hub {
     pub fn is_watching(&self, connection: ConnectionId) -> bool {
         let is_watcher = |player| self.watchers.is_watching(player);
         self.watchers.count() > 0 && self.players.by_connection(connection).is_some_and(is_watcher)
+    }
+
+    /// The key of whoever has this connection, if they are in a game that has not ended.
+    pub fn key_if_playing(&self, connection: ConnectionId) -> Option<PublicKey> {
+        let player = self.players.by_connection(connection)?;
+        self.tables.is_playing(player).then(|| self.players.key(player))
     }
 
     pub fn tables(&self) -> impl Iterator<Item = &Table> {

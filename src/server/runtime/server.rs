@@ -1,6 +1,6 @@
 //! A [`Hub`] behind a [`Listener`]: datagrams in, datagrams out.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use rand::{RngExt, SeedableRng};
 
@@ -27,6 +27,8 @@ pub struct Server {
     local: LocalConnections,
     local_reads: LocalReads,
     hub: Hub,
+    /// The longest that any game waits for a player.
+    rejoin_time: Duration,
     /// The connections whose backlog is not small, and what the hub was last told of each.
     backlogs: BTreeMap<ConnectionId, Backlog>,
     /// From then on the hub is left as it is, so no game gets a result that the shutdown caused.
@@ -56,11 +58,14 @@ impl Server {
     ) -> Self {
         let instance = rng.random();
         let connections = config.max_players.saturating_add(SPARE_CONNECTIONS);
+        let mut listener = Listener::new(identity, connections, Rng::from_rng(&mut rng));
+        listener.await_host(config.admin_key);
         Self {
-            listener: Listener::new(identity, connections, Rng::from_rng(&mut rng)),
+            listener,
             local: LocalConnections::default(),
             local_reads: LocalReads::default(),
             hub: hub(instance, rng),
+            rejoin_time: config.longest_rejoin_time(),
             backlogs: BTreeMap::new(),
             is_shutting_down: false,
         }
@@ -209,6 +214,11 @@ impl Server {
             let Some((connection, event)) = event.or_else(|| self.local.poll_event()) else {
                 break;
             };
+            if matches!(event, ConnectionEvent::Silent | ConnectionEvent::Closed(_))
+                && let Some(key) = self.hub.key_if_playing(connection)
+            {
+                self.listener.await_return(connection, key, now + self.rejoin_time);
+            }
             if !self.is_shutting_down {
                 self.hub.handle_connection(now, connection, event);
             }
