@@ -38,7 +38,7 @@ def public_key(secret: bytes) -> bytes:
 
 def agree(prologue: bytes, static: bytes, ephemeral: bytes, message_2: bytes) -> Agreement:
     """Run the whole exchange from the start, so that a forged message 2 spoils no state."""
-    state = _SymmetricState()
+    state = SymmetricState()
     state.mix_hash(prologue)
     state.mix_hash(public_key(ephemeral))
     # Message 1 has no key yet, but its empty payload is still hashed.
@@ -46,18 +46,18 @@ def agree(prologue: bytes, static: bytes, ephemeral: bytes, message_2: bytes) ->
 
     server_ephemeral, sealed_key, payload = message_2[:32], message_2[32:80], message_2[80:]
     state.mix_hash(server_ephemeral)
-    state.mix_key(_dh(ephemeral, server_ephemeral))
+    state.mix_key(dh(ephemeral, server_ephemeral))
     server_key = state.decrypt_and_hash(sealed_key)
-    state.mix_key(_dh(ephemeral, server_key))
+    state.mix_key(dh(ephemeral, server_key))
     state.decrypt_and_hash(payload)
 
     message_3 = state.encrypt_and_hash(public_key(static))
-    state.mix_key(_dh(static, server_ephemeral))
+    state.mix_key(dh(static, server_ephemeral))
     message_3 += state.encrypt_and_hash(b"")
     return Agreement(server_key, message_3, *state.split())
 
 
-def _dh(secret: bytes, public: bytes) -> bytes:
+def dh(secret: bytes, public: bytes) -> bytes:
     try:
         peer = X25519PublicKey.from_public_bytes(public)
         return X25519PrivateKey.from_private_bytes(secret).exchange(peer)
@@ -65,7 +65,9 @@ def _dh(secret: bytes, public: bytes) -> bytes:
         raise Malformed("a key of low order") from None
 
 
-class _SymmetricState:
+class SymmetricState:
+    """The hash and keys that either side keeps during the exchange."""
+
     def __init__(self) -> None:
         self._hash = self._chaining_key = _PROTOCOL
         self._key = b""
