@@ -1,6 +1,5 @@
 """The capabilities other than the lobby, as far as an ordinary player can see them."""
 
-
 from noughts_client import farewells, from_host, to_client, to_server
 
 from ..checks import Checklist, Skip, Stage
