@@ -13,6 +13,7 @@ use rand::{RngExt, SeedableRng};
 
 use crate::{
     crowd::{Crowd, SERVER},
+    load::Population,
     probe,
 };
 

@@ -16,7 +16,7 @@ use noughts::{
 use rand::{RngExt, SeedableRng};
 use slab::Slab;
 
-use crate::wheel::Wheel;
+use crate::{load::Population, wheel::Wheel};
 
 /// Stands for the server, whose real address only a driver needs.
 pub const SERVER: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 5555);
@@ -73,19 +73,6 @@ impl Crowd {
         }
     }
 
-    pub fn len(&self) -> usize {
-        self.players.len()
-    }
-
-    /// One who is `alone` waits in a room of their own.
-    pub fn add(&mut self, now: Time, number: u32, alone: bool) {
-        let name = format!("Player{number}").parse().expect("that is a name");
-        let mut config = Config::new(name, SecretKey([1; 32]), vec![SERVER]);
-        (config.wish, config.after_game) = (self.variant.into(), AfterGame::Find { games: None });
-        config.room = alone.then(|| config.name.clone());
-        self.start(now, config);
-    }
-
     /// They follow the player with the number `star`.
     pub fn add_watcher(&mut self, now: Time, number: u32, star: u32) {
         let name = format!("Watcher{number}").parse().expect("that is a name");
@@ -107,24 +94,6 @@ impl Crowd {
             if let Some(game) = player.moved_in {
                 self.moved_at.remove(&game);
             }
-        }
-    }
-
-    pub fn handle_datagrams(&mut self, now: Time, datagrams: &mut [Vec<u8>], transmit: Transmit) {
-        // Looked up together, so that the cache misses overlap.
-        let owners: Vec<_> =
-            datagrams.iter().map(|datagram| self.by_id.get(&id_of(datagram)).copied()).collect();
-        for (datagram, owner) in datagrams.iter_mut().zip(owners) {
-            if let Some(index) = owner.filter(|&index| self.players.contains(index)) {
-                self.players[index].client.handle_datagram(now, SERVER, datagram);
-                self.follow_up(now, index, transmit);
-            }
-        }
-    }
-
-    pub fn handle_timeout(&mut self, now: Time, transmit: Transmit) {
-        while let Some(due) = self.timers.pop_due(now) {
-            due.into_iter().for_each(|index| self.wake(now, index, transmit));
         }
     }
 
@@ -185,6 +154,39 @@ impl Crowd {
         if player.client.exit().is_some() {
             tally.exits += u32::from(player.client.model().rating.is_some());
             self.remove(index);
+        }
+    }
+}
+
+impl Population for Crowd {
+    fn len(&self) -> usize {
+        self.players.len()
+    }
+
+    /// One who is `alone` waits in a room of their own.
+    fn add(&mut self, now: Time, number: u32, alone: bool) {
+        let name = format!("Player{number}").parse().expect("that is a name");
+        let mut config = Config::new(name, SecretKey([1; 32]), vec![SERVER]);
+        (config.wish, config.after_game) = (self.variant.into(), AfterGame::Find { games: None });
+        config.room = alone.then(|| config.name.clone());
+        self.start(now, config);
+    }
+
+    fn handle_datagrams(&mut self, now: Time, datagrams: &mut [Vec<u8>], transmit: Transmit) {
+        // Looked up together, so that the cache misses overlap.
+        let owners: Vec<_> =
+            datagrams.iter().map(|datagram| self.by_id.get(&id_of(datagram)).copied()).collect();
+        for (datagram, owner) in datagrams.iter_mut().zip(owners) {
+            if let Some(index) = owner.filter(|&index| self.players.contains(index)) {
+                self.players[index].client.handle_datagram(now, SERVER, datagram);
+                self.follow_up(now, index, transmit);
+            }
+        }
+    }
+
+    fn handle_timeout(&mut self, now: Time, transmit: Transmit) {
+        while let Some(due) = self.timers.pop_due(now) {
+            due.into_iter().for_each(|index| self.wake(now, index, transmit));
         }
     }
 }

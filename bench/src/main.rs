@@ -16,10 +16,11 @@ mod probe;
 mod swiss;
 mod wheel;
 
-use std::{env, path::PathBuf, process::Command};
+use std::{env, net::IpAddr, path::PathBuf, process::Command};
 
 use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
+use noughts::time::secs;
 
 /// With no part named, runs them all
 #[derive(Parser)]
@@ -39,8 +40,11 @@ enum Part {
         #[arg(long)]
         chart: Option<PathBuf>,
     },
-    /// 200 connections behind one bottleneck that is cut for 3 s, in virtual time
-    Congestion,
+    /// 200 connections behind one bottleneck that is cut for 3 s, or on bad radio, in virtual time
+    Congestion {
+        #[arg(long, default_value = "5", value_parser = clap::value_parser!(u64).range(1..))]
+        seeds: u64,
+    },
     /// Four hours of players coming and going, in virtual time
     Churn,
     /// Opening a ladder of a million names, and a rank
@@ -55,10 +59,13 @@ enum Part {
     Swiss,
     /// What a match between bots adds to its players' time, and how it scales
     Match,
-    /// Processor, memory and latency of a real server
+    /// Processor, memory and latency of a real server, beside a bare relay
     Capacity {
         #[arg(default_values = ["5000", "50000"])]
         players: Vec<u32>,
+        /// How long to measure each for
+        #[arg(long, default_value = "60")]
+        seconds: u64,
     },
     /// A full server with and without its journal, and its restart
     Journal {
@@ -89,6 +96,8 @@ enum Part {
     Junk,
     #[command(hide = true)]
     Relay { kind: load::relay::Kind, certificate: PathBuf },
+    #[command(hide = true)]
+    Bound { ip: Option<IpAddr> },
 }
 
 fn main() -> Result<()> {
@@ -98,7 +107,7 @@ fn main() -> Result<()> {
     rlimit::increase_nofile_limit(12_000)?;
     match Args::parse().part {
         Some(Part::Delivery { alone, chart }) => delivery::run(alone, chart.as_deref()),
-        Some(Part::Congestion) => congestion::run(),
+        Some(Part::Congestion { seeds }) => congestion::run(seeds),
         Some(Part::Churn) => churn::run(),
         Some(Part::Ladder) => micro::ladder(),
         Some(Part::Bot) => bots::standard(),
@@ -106,7 +115,7 @@ fn main() -> Result<()> {
         Some(Part::Fish) => fish::run(),
         Some(Part::Swiss) => swiss::run(),
         Some(Part::Match) => matches::run(),
-        Some(Part::Capacity { players }) => load::capacity(&players),
+        Some(Part::Capacity { players, seconds }) => load::capacity::run(&players, secs(seconds)),
         Some(Part::Journal { players }) => load::journal(players),
         Some(Part::Archive) => micro::archive(),
         Some(Part::Watchers) => load::watchers(),
@@ -117,6 +126,7 @@ fn main() -> Result<()> {
         Some(Part::Overload) => load::overload(),
         Some(Part::Junk) => load::junk(),
         Some(Part::Relay { kind, certificate }) => load::relay::serve(kind, &certificate),
+        Some(Part::Bound { ip }) => load::bound::serve(ip),
         None => run_all(),
     }
 }

@@ -17,10 +17,21 @@ use noughts::{
 };
 use tokio::runtime::Runtime;
 
-use crate::crowd::Crowd;
+use crate::crowd::{Crowd, Transmit};
 
-pub struct Generator {
-    pub crowd: Crowd,
+/// Many clients that do no I/O.
+pub trait Population {
+    fn len(&self) -> usize;
+    /// One who is `alone` gets no opponent.
+    fn add(&mut self, now: Time, number: u32, alone: bool);
+    fn handle_datagrams(&mut self, now: Time, datagrams: &mut [Vec<u8>], transmit: Transmit);
+    fn handle_timeout(&mut self, now: Time, transmit: Transmit);
+}
+
+pub struct Generator<P = Crowd> {
+    pub crowd: P,
+    /// Sent and received so far.
+    pub datagrams: u64,
     pub address: SocketAddr,
     /// Keeps what the crowd sends, if set.
     pub tap: Option<Vec<Vec<u8>>>,
@@ -32,12 +43,53 @@ pub struct Generator {
 
 impl Generator {
     pub fn new(address: SocketAddr, variant: Variant, pace: Duration) -> Result<Self> {
+        Self::around(address, Crowd::new(variant, pace))
+    }
+
+    /// Brings in this many who follow the first player of another generator, a thousand a second.
+    pub fn join_as_watchers(&mut self, count: u32) {
+        for number in 0..count {
+            self.run_for(secs(1) / 1000);
+            self.crowd.add_watcher(self.clock.now(), number, 1);
+        }
+    }
+}
+
+impl<P: Population> Generator<P> {
+    pub fn around(address: SocketAddr, crowd: P) -> Result<Self> {
         let runtime =
             noughts::cli::runtime().map_err(|failure| anyhow::anyhow!(failure.message))?;
         let socket = runtime
             .block_on(async { ServerSocket::bind(Some(Ipv4Addr::UNSPECIFIED.into()), 0) })?;
-        let (crowd, clock) = (Crowd::new(variant, pace), Clock::start());
-        Ok(Self { crowd, address, tap: None, socket, clock, joined: 0, _runtime: runtime })
+        let clock = Clock::start();
+        Ok(Self {
+            crowd,
+            datagrams: 0,
+            address,
+            tap: None,
+            socket,
+            clock,
+            joined: 0,
+            _runtime: runtime,
+        })
+    }
+
+    /// Brings in this many players as fast as a server can take them, and lets it settle.
+    pub fn fill(&mut self, players: u32, alone: bool) {
+        // A handshake costs as much as thirty idle players, so arrivals slow down as the server fills.
+        for present in (0..players).step_by(500) {
+            let rate = 1500u32.saturating_sub(present / 32).max(200);
+            self.join(500.min(players - present), rate, alone);
+        }
+        self.run_for(secs(8));
+        // Those who were told that it was busy come back more slowly.
+        for _ in 0..3 {
+            let missing = players - self.crowd.len() as u32;
+            if missing > 0 {
+                self.join(missing, 100, alone);
+                self.run_for(secs(8));
+            }
+        }
     }
 
     /// Brings in this many more players, `rate` a second.
@@ -54,14 +106,6 @@ impl Generator {
         self.run_until(self.clock.now() + span);
     }
 
-    /// Brings in this many who follow the first player of another generator, a thousand a second.
-    pub fn join_as_watchers(&mut self, count: u32) {
-        for number in 0..count {
-            self.run_for(secs(1) / 1000);
-            self.crowd.add_watcher(self.clock.now(), number, 1);
-        }
-    }
-
     fn run_until(&mut self, end: Time) {
         let mut arrivals = Vec::new();
         while self.clock.now() < end {
@@ -71,11 +115,13 @@ impl Generator {
             {
             }
             let now = self.clock.now();
+            self.datagrams += arrivals.len() as u64;
             // The players share a thousand loopback addresses.
             let mut transmit = |index: usize, datagram: &mut [u8]| {
                 let source = Ipv4Addr::from_bits(0x7F01_0000 + index as u32 % 1000);
                 self.socket
                     .send(Path { remote: self.address, local: Some(source.into()) }, datagram);
+                self.datagrams += 1;
                 self.tap.iter_mut().for_each(|tap| tap.push(datagram.to_vec()));
             };
             self.crowd.handle_datagrams(now, &mut arrivals, &mut transmit);

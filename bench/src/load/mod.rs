@@ -1,5 +1,7 @@
 //! A real server under load, on loopback.
 
+pub mod bound;
+pub mod capacity;
 mod generator;
 pub mod relay;
 mod rig;
@@ -15,6 +17,7 @@ use noughts::{
 };
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 
+pub use self::generator::Population;
 use self::{
     generator::Generator,
     rig::{Measurement, Rig},
@@ -30,23 +33,7 @@ fn filled(variant: Variant, pace: Duration, players: u32, alone: bool) -> Result
 
 fn fill(mut rig: Rig, players: u32, alone: bool) -> Result<(Rig, f64)> {
     let empty = rig.memory()?;
-    // A handshake costs as much as thirty idle players, so arrivals slow down as the server fills.
-    for present in (0..players).step_by(500) {
-        rig.generator.join(
-            500.min(players - present),
-            1500u32.saturating_sub(present / 32).max(200),
-            alone,
-        );
-    }
-    rig.generator.run_for(secs(8));
-    // Those who were told that it was busy come back more slowly.
-    for _ in 0..3 {
-        let missing = players - rig.generator.crowd.len() as u32;
-        if missing > 0 {
-            rig.generator.join(missing, 100, alone);
-            rig.generator.run_for(secs(8));
-        }
-    }
+    rig.generator.fill(players, alone);
     Ok((rig, empty))
 }
 
@@ -55,29 +42,6 @@ fn steady(rig: &mut Rig, span: Duration) -> Result<Measurement> {
         rig.generator.run_for(span);
         Ok(())
     })
-}
-
-pub fn capacity(counts: &[u32]) -> Result<()> {
-    println!(
-        "| Players | Moves a second | Core | p99 | False pauses | Bytes playing | Bytes waiting |\n|{}",
-        " --- |".repeat(7)
-    );
-    for &players in counts {
-        let each = |(rig, empty): &(Rig, f64)| {
-            rig.memory().map(|full| (full - empty) / rig.generator.crowd.len() as f64)
-        };
-        let waiting = each(&filled(Variant::CLASSIC, PACE, players, true)?)?;
-        let mut playing = filled(Variant::CLASSIC, PACE, players, false)?;
-        let Measurement { mut tally, server, moves_per_second, .. } =
-            steady(&mut playing.0, secs(60))?;
-        let (core, p99, bytes) =
-            (100.0 * server, percentile(&mut tally.latencies, 0.99), each(&playing)?);
-        let (players, pauses) = (playing.0.generator.crowd.len(), tally.pauses + tally.unavailable);
-        println!(
-            "| {players} | {moves_per_second:.0} | {core:.0} % | {p99:.1} ms | {pauses} | {bytes:.0} | {waiting:.0} |"
-        );
-    }
-    Ok(())
 }
 
 /// What keeping games costs a full server, and how soon that server is back after a crash.

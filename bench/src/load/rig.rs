@@ -3,7 +3,7 @@
 use std::{
     env,
     fs::{self, File},
-    net::SocketAddr,
+    net::{IpAddr, Ipv4Addr, SocketAddr},
     path::PathBuf,
     process::{Child, Command},
     thread,
@@ -16,6 +16,8 @@ use tempfile::TempDir;
 
 use super::generator::Generator;
 use crate::{crowd::Tally, probe};
+
+pub(super) const LOOPBACK: Option<IpAddr> = Some(IpAddr::V4(Ipv4Addr::LOCALHOST));
 
 /// Killed when dropped.
 pub struct Process(pub Child);
@@ -50,8 +52,18 @@ impl Rig {
     }
 
     pub fn with_flags(variant: Variant, pace: Duration, flags: &[&str]) -> Result<Self> {
+        Self::listening_on(LOOPBACK, variant, pace, flags)
+    }
+
+    /// With no `ip`, on every address, as a server does by default.
+    pub fn listening_on(
+        ip: Option<IpAddr>,
+        variant: Variant,
+        pace: Duration,
+        flags: &[&str],
+    ) -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        let (server, address) = start_server(&server_program()?, folder.path(), flags)?;
+        let (server, address) = start_server(&server_program()?, folder.path(), ip, flags)?;
         Ok(Self {
             generator: Generator::new(address, variant, pace)?,
             server,
@@ -66,7 +78,7 @@ impl Rig {
         self.server.0.kill()?;
         self.server.0.wait()?;
         let start = self.clock.now();
-        let _server = start_server(&program, self.folder.path(), &[])?;
+        let _server = start_server(&program, self.folder.path(), LOOPBACK, &[])?;
         let took = self.clock.now() - start;
         thread::sleep(ms(200));
         Ok((took, fs::read_to_string(self.folder.path().join("log"))?))
@@ -129,23 +141,27 @@ pub(super) fn server_program() -> Result<PathBuf> {
     Ok(format!("{root}/target/release/noughts-server").into())
 }
 
-/// Returns once it is listening.
+/// Returns once it is listening, with its address on loopback.
 pub(super) fn start_server(
     program: &std::path::Path,
     folder: &std::path::Path,
+    ip: Option<IpAddr>,
     flags: &[&str],
 ) -> Result<(Process, SocketAddr)> {
     let log = folder.join("log");
     let mut command = Command::new(program);
     command
-        .args(["127.0.0.1", "0", "--max-players", "500000", "--data-dir"])
+        .args(ip.map(|ip| ip.to_string()))
+        .args(["0", "--max-players", "500000", "--data-dir"])
         .arg(folder)
         .args(flags);
     let server = Process(command.stderr(File::create(&log)?).spawn()?);
     let listening = |_| {
         thread::sleep(ms(5));
         let log = fs::read_to_string(&log).ok()?;
-        log.split_once("listening on ")?.1.split_once('\n')?.0.parse().ok()
+        let address: SocketAddr =
+            log.split_once("listening on ")?.1.split_once('\n')?.0.parse().ok()?;
+        Some(SocketAddr::new(Ipv4Addr::LOCALHOST.into(), address.port()))
     };
     Ok((server, (0..4000).find_map(listening).context("the server did not start")?))
 }

@@ -22,7 +22,7 @@ use tokio_tungstenite::{
     tungstenite::{Message, client::IntoClientRequest, protocol::WebSocketConfig},
 };
 
-use super::rig::{server_program, start_server};
+use super::rig::{LOOPBACK, server_program, start_server};
 use crate::probe;
 
 /// The mean time between the moves at one table.
@@ -45,7 +45,7 @@ pub fn run(tabs: u32, seconds: u64) -> Result<()> {
     ensure!(tabs >= 2 && tabs.is_multiple_of(2), "tabs play in pairs");
     let folder = tempfile::tempdir()?;
     let flags = ["--web", "0", "--max-per-address", "100000"];
-    let (server, _) = start_server(&server_program()?, folder.path(), &flags)?;
+    let (server, _) = start_server(&server_program()?, folder.path(), LOOPBACK, &flags)?;
     let announced = |_| {
         std::thread::sleep(ms(5));
         let log = fs::read_to_string(folder.path().join("log")).ok()?;
