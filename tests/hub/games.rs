@@ -107,6 +107,24 @@ fn someone_who_was_away_when_the_game_ended_is_told_the_result_however_they_went
 }
 
 #[test]
+fn someone_whose_absence_drew_the_game_is_shown_it_and_told_the_result() {
+    let (mut bench, [x, o]) = Bench::with_game();
+    let name = bench.name_of(Mark::O, x);
+    bench.happen(o, ConnectionEvent::Silent);
+    bench.happen(o, ConnectionEvent::Closed(Close::TimedOut));
+    bench.run_for(secs(31));
+    let o = bench.sign_in(&name);
+    let told = bench.take(o);
+    assert_eq!(told[2], ToClient::Recap);
+    let [.., over, aborted, ToClient::Note { text }, ToClient::Waiting] = &told[..] else {
+        panic!("{told:?}");
+    };
+    assert_eq!(*over, ToClient::Over { winner: None, ending: Ending::Absent });
+    assert_eq!(*aborted, ToClient::Aborted { why: Abort::Expired });
+    assert!(text.contains("draw"), "{text}");
+}
+
+#[test]
 fn someone_whose_client_had_the_result_is_not_told_it_again() {
     let (mut bench, [x, o]) = Bench::with_game();
     let name = bench.name_of(Mark::O, x);

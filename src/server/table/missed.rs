@@ -62,9 +62,10 @@ impl MissedGames {
         }
     }
 
-    /// Gives the result to those who lost their seats before the end, and have not been back since.
+    /// Gives the result to those whose absence ran out, at the end or before it, unless they have been
+    /// back since.
     pub(super) fn complete(&mut self, table: &Table) {
-        for (mark, seat) in table.seats().filter(|(_, seat)| seat.departure.is_some()) {
+        for (mark, seat) in table.seats() {
             if self.game_of(&seat.contestant.name) == Some(table.id()) {
                 self.insert(table, mark, true);
             }
