@@ -6,15 +6,10 @@ from pathlib import Path
 import pytest
 from checker import Run, named, python_client
 
-# The real servers depart from these sentences of game.md, none of which has the word MUST.
-BROKEN_BY_TODAYS_SERVER = {
-    # Section 6 promises Recap for any missed game that is over. When an absence has ended it as a
-    # draw, the server sends only Aborted.
-    "details-recap-absent",
-}
-BROKEN_BY_RELEASED_SERVER = {
+# The SHOULDs of game.md that release 1.0 does not follow.
+NEWER_THAN_THE_RELEASE = {
     "name-look-alike",  # Section 5: it lets in a name that only looks like one in use.
-    "game-ids",  # Section 3: its ids are random, where "Ids rise".
+    "game-ids",  # Section 3: its ids are random.
     "missed-over",  # Section 6: it gives no news of a game whose Over was not acknowledged.
 }
 
@@ -45,7 +40,7 @@ def test_the_servers_pass_with_their_default_settings(start, tmp_path, request):
             request.addfinalizer(runs[variable].stop)
 
     today = runs["NOUGHTS_BIN"].results()
-    assert named(today, "FAIL", "WARN") == BROKEN_BY_TODAYS_SERVER
+    assert named(today, "FAIL", "WARN") == set()
     # A default server has no banks, and some systems have only one loopback address.
     assert named(today, "SKIP") - {"cookie-address"} == {"banks"}
 
@@ -54,7 +49,8 @@ def test_the_servers_pass_with_their_default_settings(start, tmp_path, request):
             "today's server was checked; set NOUGHTS_RELEASED_BIN to check the released one"
         )
     released = runs["NOUGHTS_RELEASED_BIN"].results()
-    assert named(released, "FAIL", "WARN") == BROKEN_BY_RELEASED_SERVER
+    assert named(released, "FAIL") == set()
+    assert named(released, "WARN") == NEWER_THAN_THE_RELEASE
     for name in named(released, "SKIP") - {"cookie-address"}:
         assert released[name]["reason"].startswith("the server does not offer")
 

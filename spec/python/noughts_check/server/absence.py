@@ -152,7 +152,7 @@ async def absent_after_game(trial: ServerTrial) -> None:
     await let_o_miss_the_end(await trial.start_game())
 
 
-@CHECKS.must("game 6", "An Over that was never acknowledged brings Aborted at the next SignIn")
+@CHECKS.should("game 6", "An Over that was never acknowledged brings Aborted at the next SignIn")
 async def missed_over(trial: ServerTrial) -> None:
     table = await trial.start_game()
     await let_o_miss_the_end(table)

@@ -119,7 +119,7 @@ async def name_taken(trial: ServerTrial) -> None:
     await owner.expect_nothing_more()
 
 
-@CHECKS.must("game 5", "A name that looks like one in use gets NameTaken")
+@CHECKS.should("game 5", "A name that looks like one in use gets NameTaken")
 async def name_look_alike(trial: ServerTrial) -> None:
     owner = await trial.sign_in()
     with_cyrillic_es = "\u0441" + owner.name[1:]

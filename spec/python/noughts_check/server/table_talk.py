@@ -84,7 +84,7 @@ async def rematch(trial: ServerTrial) -> None:
         raise table.o.failure("a Game in which O has become X", second.game)
 
 
-@CHECKS.must("game 3", "Game ids rise")
+@CHECKS.should("game 3", "Game ids rise")
 async def game_ids(trial: ServerTrial) -> None:
     table = await trial.start_game()
     # Twelve random ids would rise once in 479 million runs.
