@@ -7,6 +7,7 @@
 //! fuzzers and benchmarks can reach it, and may change in any release.
 
 pub mod game;
+mod id_index;
 
 #[doc(hidden)]
 pub mod admin;

@@ -12,7 +12,7 @@
 //! | Connections together | `shared_link`, `origins` |
 //! | Bytes on the wire | `packet` outside the encryption, `frame` inside it |
 //!
-//! Uses `time`.
+//! Uses `time` and `id_index`.
 
 mod answers;
 mod arrivals;

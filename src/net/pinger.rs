@@ -62,6 +62,8 @@ pub(super) struct Pinger {
     unanswered: u8,
     /// Heartbeats since one last needed a retry.
     streak: u8,
+    /// A challenge that is yet to be echoed.
+    response_due: Option<[u8; 8]>,
 }
 
 impl Pinger {
@@ -73,6 +75,7 @@ impl Pinger {
             deadline: now + SILENCE,
             unanswered: 0,
             streak: 0,
+            response_due: None,
         }
     }
 
@@ -104,8 +107,13 @@ impl Pinger {
         }
     }
 
-    pub(super) fn ping_now(&mut self, now: Time) {
-        self.due_at = now;
+    /// A ping goes with the response, and its retries draw a new challenge if the response is lost.
+    pub(super) fn handle_challenge(&mut self, now: Time, token: [u8; 8]) {
+        (self.response_due, self.due_at) = (Some(token), now);
+    }
+
+    pub(super) fn take_response(&mut self) -> Option<[u8; 8]> {
+        self.response_due.take()
     }
 
     pub(super) fn poll_timeout(&self) -> Time {

@@ -7,6 +7,9 @@ use crate::time::{Time, ms, secs};
 
 /// The send times of this many of the latest packets are kept.
 const REMEMBERED: u32 = 16;
+/// Send times are kept to this, and so wrap after 13 s. That is twice the longest that a peer can report
+/// having held a packet, and far longer than a peer can go unheard without being silent.
+const TICK_MICROS: u32 = 200;
 /// The resend timeout until there is a sample.
 const FIRST_TIMEOUT: Duration = ms(250);
 /// The least by which the resend timeout exceeds the round trip.
@@ -23,8 +26,8 @@ const MAX_JITTER_MICROS: u32 = 1_000_000;
 
 /// Spans are `u32` microseconds, which keeps a connection small.
 pub(super) struct RoundTrip {
-    /// The low 32 bits of the time at which each of the latest packets left, by packet number.
-    sent_at: [u32; REMEMBERED as usize],
+    /// When each of the latest packets left, by packet number, in [`ticks`].
+    sent_at: [u16; REMEMBERED as usize],
     largest_acked: u32,
     /// RFC 6298's SRTT; `None` before the first sample.
     smoothed: Option<u32>,
@@ -78,7 +81,7 @@ impl RoundTrip {
     }
 
     pub(super) fn record_sent(&mut self, now: Time, number: u32) {
-        self.sent_at[(number % REMEMBERED) as usize] = now.micros() as u32;
+        self.sent_at[(number % REMEMBERED) as usize] = ticks(now);
     }
 
     /// How long ago a packet left. One that is forgotten gets the age of the oldest that is
@@ -86,7 +89,7 @@ impl RoundTrip {
     pub(super) fn age(&self, now: Time, number: u32, last_sent: u32) -> Duration {
         let number = number.max(last_sent.saturating_sub(REMEMBERED - 1));
         let sent_at = self.sent_at[(number % REMEMBERED) as usize];
-        micros((now.micros() as u32).wrapping_sub(sent_at))
+        micros(u32::from(ticks(now).wrapping_sub(sent_at)) * TICK_MICROS)
     }
 
     /// `None` unless the report names a later packet than any report before it.
@@ -105,7 +108,9 @@ impl RoundTrip {
         let age = self.age(now, report.largest, last_sent);
         let sample = report
             .held_micros()
-            .and_then(|held| (age.as_micros() as u32).checked_sub(held))
+            // The age is rounded, so on a very short path it can come out a tick less than the hold.
+            .filter(|&held| held <= age.as_micros() as u32 + TICK_MICROS)
+            .map(|held| (age.as_micros() as u32).saturating_sub(held))
             .filter(|&sample| is_exact || sample > self.latest);
         if let Some(sample) = sample {
             self.look_for_queue(now, sample);
@@ -161,6 +166,10 @@ impl RoundTrip {
     pub(super) fn has_standing_queue(&self) -> bool {
         self.queued_samples >= QUEUE_SAMPLES
     }
+}
+
+fn ticks(time: Time) -> u16 {
+    (time.micros() / u64::from(TICK_MICROS)) as u16
 }
 
 /// Moves `mean` one `span`th of the way to `sample`.
@@ -238,7 +247,7 @@ mod tests {
     #[test]
     fn samples_are_right_where_the_stored_times_wrap() {
         let mut sender = Sender::new();
-        sender.now += micros(u32::MAX) - ms(50);
+        sender.now += micros(u32::from(u16::MAX) * TICK_MICROS) - ms(50);
         sender.measure(&[100]);
         assert_eq!(sender.round_trip.smoothed(), Some(ms(100)));
     }

@@ -67,8 +67,6 @@ pub(super) struct Connection {
     /// The last ping from the peer was a retry.
     peer_is_retrying: bool,
     ping_due: Option<Ping>,
-    /// A challenge that is yet to be echoed.
-    response_due: Option<[u8; 8]>,
     arrivals: Arrivals,
     inbox: Inbox,
     outbox: Outbox,
@@ -89,7 +87,6 @@ impl Connection {
             answers: Answers::default(),
             peer_is_retrying: false,
             ping_due: None,
-            response_due: None,
             arrivals: Arrivals::new(now),
             inbox: Inbox::default(),
             outbox: Outbox::default(),

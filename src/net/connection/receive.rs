@@ -75,9 +75,7 @@ impl Connection {
                 }
                 Frame::Ping { retry } => accepted.evidence.heartbeat = self.count_heartbeat(retry),
                 Frame::Challenge(token) => {
-                    self.response_due = Some(token);
-                    // The ping's retries draw a new challenge if the response is lost.
-                    self.pinger.iter_mut().for_each(|pinger| pinger.ping_now(now));
+                    self.pinger.iter_mut().for_each(|pinger| pinger.handle_challenge(now, token));
                 }
                 Frame::Response(token) => accepted.response = Some(token),
                 // Dealt with above.

@@ -38,7 +38,7 @@ impl Connection {
         let messages_due = self.outbox.has_resend() || self.outbox.has_new();
         let frames = [
             self.ping_due.take().map(|ping| Frame::Ping { retry: ping == Ping::Retry }),
-            self.response_due.take().map(Frame::Response),
+            self.pinger.as_mut().and_then(|pinger| pinger.take_response()).map(Frame::Response),
         ];
         if !messages_due && !self.answers.any_due() && frames == [None; 2] {
             return None;

@@ -129,7 +129,8 @@ pub(super) struct ServerHandshakes {
     pub awaited: Awaited,
     identity: SecretKey,
     cookies: CookieSigner,
-    pending: HashMap<u64, Pending>,
+    /// Boxed, since the map keeps the size that the largest rush gave it.
+    pending: HashMap<u64, Box<Pending>>,
     per_origin: OriginCounts,
     rate_limits: OriginRateLimits,
     timers: Timers<u64>,
@@ -229,7 +230,7 @@ impl ServerHandshakes {
             bad_finishes: 0,
             armed,
         };
-        self.pending.insert(id, pending);
+        self.pending.insert(id, Box::new(pending));
         self.per_origin.add(origin);
         Some(Body::Welcome(welcome))
     }
@@ -277,7 +278,7 @@ impl ServerHandshakes {
         self.pending.len()
     }
 
-    fn remove(&mut self, id: u64) -> Option<Pending> {
+    fn remove(&mut self, id: u64) -> Option<Box<Pending>> {
         let removed = self.pending.remove(&id)?;
         self.timers.cancel(id, removed.armed);
         self.per_origin.remove(removed.path.origin());

@@ -2,11 +2,7 @@
 
 mod slot;
 
-use std::{
-    collections::{HashMap, VecDeque},
-    hint::black_box,
-    num::NonZeroU32,
-};
+use std::{collections::VecDeque, hint::black_box, num::NonZeroU32};
 
 use bytes::Bytes;
 use slab::Slab;
@@ -22,7 +18,10 @@ use super::{
     recency::Recency,
     shared_link::SharedLinks,
 };
-use crate::time::{RateLimit, Time, Timers, earliest};
+use crate::{
+    id_index::IdIndex,
+    time::{RateLimit, Time, Timers, earliest},
+};
 
 /// Names one connection, and never a later one. Later connections compare greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,7 +73,7 @@ pub struct Listener {
     handshakes: ServerHandshakes,
     slots: Slab<Slot>,
     /// The slot of each connection id.
-    by_id: HashMap<u64, u32>,
+    by_id: IdIndex<u32>,
     last_serial: u64,
     /// Every deadline of a connection except its silence, which `heard` tracks more cheaply.
     timers: Timers<u32>,
@@ -102,7 +101,7 @@ impl Listener {
             handshakes: ServerHandshakes::new(identity, &mut rng),
             rng,
             slots: Slab::new(),
-            by_id: HashMap::new(),
+            by_id: IdIndex::default(),
             last_serial: 0,
             timers: Timers::default(),
             heard: Recency::new(),
@@ -212,12 +211,13 @@ impl Listener {
     /// loop lets the processor wait for several at once.
     pub fn prefetch<'a>(&self, datagrams: impl Iterator<Item = &'a [u8]>) {
         let ids = datagrams.filter_map(Packet::peek_id);
-        let slots: SmallVec<[u32; 32]> =
-            ids.filter_map(|id| self.by_id.get(&id).copied()).collect();
+        let slots: SmallVec<[u32; 32]> = ids.filter_map(|id| self.slot_of(id)).collect();
         for slot in slots {
-            let Slot { serial, connection, is_in_ready_queue, .. } = &self.slots[slot as usize];
+            let Slot { serial, connection, is_in_ready_queue, membership, .. } =
+                &self.slots[slot as usize];
             black_box((*serial, *is_in_ready_queue, connection.last_heard(), connection.queued()));
             black_box(self.heard.heard_at(slot));
+            self.shared_links.prefetch(*membership);
         }
     }
 
@@ -231,7 +231,7 @@ impl Listener {
     /// `None` if the datagram is discarded.
     fn route(&mut self, now: Time, path: Path, datagram: &mut [u8]) -> Option<()> {
         let Packet { id, body } = Packet::decode(datagram)?;
-        let answer = match (body, self.by_id.get(&id).copied()) {
+        let answer = match (body, self.slot_of(id)) {
             (Body::Sealed { number }, Some(slot)) => {
                 return self.handle_sealed(now, path, slot, number, datagram);
             }
@@ -275,10 +275,10 @@ impl Listener {
             connection.wait_for_real_loss();
         }
         self.last_serial += 1;
-        let (id, serial) = (connection.id, self.last_serial);
+        let serial = self.last_serial;
         let slot = Slot::new(serial, connection, path, membership);
         let peer = Peer { serial, slot: self.slots.insert(slot) as u32 };
-        self.by_id.insert(id, peer.slot);
+        self.by_id.insert(peer.slot, |slot| self.slots[slot as usize].connection.id);
         self.heard.touch(peer.slot, now);
         self.mark_ready(peer);
         self.events.push_back((peer, ListenerEvent::Connected { key, path }));
@@ -365,7 +365,7 @@ impl Listener {
             if slot.connection.is_done() {
                 self.heard.remove(index);
                 self.shared_links.leave(slot.membership, slot.path.origin());
-                self.by_id.remove(&self.slots.remove(index as usize).connection.id);
+                self.by_id.remove(index, self.slots.remove(index as usize).connection.id);
             }
         }
         let (path, packet) = self.plain_answers.pop_front()?;
@@ -378,6 +378,10 @@ impl Listener {
         let silence = self.heard.oldest().map(|(_, at)| at + SILENCE);
         let unhurried = self.unhurried.poll_timeout();
         earliest([silence, self.timers.next(), self.handshakes.poll_timeout(), unhurried])
+    }
+
+    fn slot_of(&self, id: u64) -> Option<u32> {
+        self.by_id.find(id, |slot| self.slots[slot as usize].connection.id)
     }
 
     fn peer(&self, slot: u32) -> Peer {

@@ -7,7 +7,7 @@
 mod common_delay;
 mod trial;
 
-use std::{collections::HashMap, net::IpAddr};
+use std::{collections::HashMap, hint::black_box, net::IpAddr};
 
 use slab::Slab;
 
@@ -116,6 +116,13 @@ impl SharedLinks {
             link.delay.record(now, micros);
         }
         if link.trials.allows_repeats() { link.delay.repeats(now) } else { Repeats::Never }
+    }
+
+    /// Loads what [`Self::record`] will need into the processor's cache.
+    pub(super) fn prefetch(&self, Membership(index): Membership) {
+        if let Some(link) = &self.origins[index as usize].link {
+            black_box((link.trials.allows_repeats(), link.delay.repeats(Time::ZERO)));
+        }
     }
 
     /// The link that a connection is taken to share, and how many are on it.

@@ -3,10 +3,7 @@
 
 mod pool;
 
-use std::{
-    collections::{HashMap, VecDeque},
-    sync::Arc,
-};
+use std::{collections::VecDeque, sync::Arc};
 
 use rand::seq::SliceRandom;
 use slotmap::{SecondaryMap, SlotMap};
@@ -19,6 +16,7 @@ use super::{
 };
 use crate::{
     game::Variant,
+    id_index::IdIndex,
     net::Rng,
     protocol::{Farewell, Name, Wish},
     time::Time,
@@ -63,7 +61,7 @@ pub struct Lobby {
     /// If set, everyone joins the tournament, which plays this, whatever they ask for.
     tournament: Option<Variant>,
     pools: SlotMap<PoolId, Pool>,
-    by_venue: HashMap<Venue, PoolId>,
+    by_venue: IdIndex<PoolId>,
     members: SecondaryMap<PlayerId, Member>,
     /// Rooms from before a restart, which stay open until this time even with nobody in them.
     restored: Option<(Time, Vec<PoolId>)>,
@@ -78,7 +76,7 @@ impl Lobby {
             terms,
             tournament,
             pools: SlotMap::with_key(),
-            by_venue: HashMap::new(),
+            by_venue: IdIndex::default(),
             members: SecondaryMap::new(),
             restored: None,
             effects: VecDeque::new(),
@@ -103,7 +101,7 @@ impl Lobby {
                 (Venue::Room(code.folded().clone()), wished)
             }
         };
-        let Some(&id) = self.by_venue.get(&venue) else {
+        let Some(id) = self.pool_at(&venue) else {
             self.report_room(&venue, None, Some(variant?));
             let id = self.open_pool(venue, variant?);
             return Ok(self.hold(id));
@@ -182,8 +180,7 @@ impl Lobby {
     ) {
         let venue =
             tournament.map(Venue::Hosted).or(room.map(Venue::Room)).unwrap_or(Venue::Open(variant));
-        let pool =
-            self.by_venue.get(&venue).copied().unwrap_or_else(|| self.open_pool(venue, variant));
+        let pool = self.pool_at(&venue).unwrap_or_else(|| self.open_pool(venue, variant));
         let reservation = self.hold(pool);
         self.join(player, reservation);
         let activity = if is_playing { Activity::Playing } else { Activity::Idle };
@@ -290,7 +287,7 @@ impl Lobby {
     /// Those who have gone idle do not keep its code. Entrants of a tournament that a restart has
     /// lost end up so, and their host will want to create it again.
     pub fn has_room(&self, folded_code: &Arc<str>) -> bool {
-        self.by_venue.get(&Venue::Room(folded_code.clone())).is_some_and(|&pool| {
+        self.pool_at(&Venue::Room(folded_code.clone())).is_some_and(|pool| {
             let rests =
                 |member: &&Member| member.pool == pool && member.activity == Activity::Resting;
             self.members.values().filter(rests).count() < self.pools[pool].members as usize
@@ -305,16 +302,14 @@ impl Lobby {
         self.pools.len()
     }
 
+    fn pool_at(&self, venue: &Venue) -> Option<PoolId> {
+        self.by_venue.find(venue, |id| &self.pools[id].venue)
+    }
+
     fn open_pool(&mut self, venue: Venue, variant: Variant) -> PoolId {
-        let pool = Pool {
-            venue: venue.clone(),
-            variant,
-            members: 0,
-            places_taken: 0,
-            queue: SmallVec::new(),
-        };
+        let pool = Pool { venue, variant, members: 0, places_taken: 0, queue: SmallVec::new() };
         let id = self.pools.insert(pool);
-        self.by_venue.insert(venue, id);
+        self.by_venue.insert(id, |id| &self.pools[id].venue);
         id
     }
 
@@ -324,7 +319,7 @@ impl Lobby {
         if self.pools[id].members == 0
             && let Some(pool) = self.pools.remove(id)
         {
-            self.by_venue.remove(&pool.venue);
+            self.by_venue.remove(id, &pool.venue);
             self.report_room(&pool.venue, Some(pool.variant), None);
         }
     }

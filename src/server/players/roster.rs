@@ -4,13 +4,13 @@ use std::{
     collections::HashMap,
     net::{IpAddr, Ipv4Addr},
     ops::{Index, IndexMut},
-    sync::Arc,
 };
 
 use slotmap::{Key, KeyData, SlotMap};
 
 use super::limits::RateLimits;
 use crate::{
+    id_index::IdIndex,
     net::{OriginCounts, PublicKey},
     protocol::{Capabilities, Name, Page},
     server::{
@@ -62,7 +62,7 @@ impl Player {
 #[derive(Default)]
 pub(super) struct Roster {
     players: SlotMap<PlayerId, Player>,
-    by_name: HashMap<Arc<str>, PlayerId>,
+    by_name: IdIndex<PlayerId>,
     /// Of ids as numbers.
     look_alikes: LookAlikes<u64>,
     /// By the connection's index, which spares every message a hash. Entries are never cleared, so a
@@ -99,10 +99,9 @@ impl Roster {
     }
 
     fn insert(&mut self, name: Name, session: Session, presence: Presence) -> PlayerId {
-        let folded = name.folded().clone();
         let limits = RateLimits::default();
         let id = self.players.insert(Player { name, session, presence, limits });
-        self.by_name.insert(folded, id);
+        self.index_name(id);
         self.look_alikes.insert(id.data().as_ffi(), self.players[id].name.shown());
         self.per_origin.add(session.origin);
         id
@@ -131,15 +130,15 @@ impl Roster {
 
     pub(super) fn rename(&mut self, id: PlayerId, name: Name) {
         let old = std::mem::replace(&mut self.players[id].name, name.clone());
-        self.by_name.remove(old.folded());
-        self.by_name.insert(name.folded().clone(), id);
+        self.by_name.remove(id, &**old.folded());
+        self.index_name(id);
         self.look_alikes.remove(id.data().as_ffi(), old.shown());
         self.look_alikes.insert(id.data().as_ffi(), name.shown());
     }
 
     pub(super) fn remove(&mut self, id: PlayerId) {
         if let Some(player) = self.players.remove(id) {
-            self.by_name.remove(player.name.folded());
+            self.by_name.remove(id, &**player.name.folded());
             self.by_local_connection.remove(&player.session.connection);
             self.look_alikes.remove(id.data().as_ffi(), player.name.shown());
             self.per_origin.remove(player.session.origin);
@@ -151,7 +150,7 @@ impl Roster {
     }
 
     pub(super) fn by_name(&self, folded: &str) -> Option<PlayerId> {
-        self.by_name.get(folded).copied()
+        self.by_name.find(folded, |id| self.players[id].name.folded())
     }
 
     /// The first player who passes `test`, and whose name is not `name` but looks like it.
@@ -198,6 +197,10 @@ impl Roster {
         const LEAST_FOR_A_SITE: usize = 1000;
         self.per_origin.get(origin) < per_origin
             && self.per_origin.site_has_room(origin, per_origin.max(LEAST_FOR_A_SITE))
+    }
+
+    fn index_name(&mut self, id: PlayerId) {
+        self.by_name.insert(id, |id| &**self.players[id].name.folded());
     }
 
     fn index_connection(&mut self, connection: ConnectionId, id: PlayerId) {
