@@ -1,10 +1,11 @@
 //! A lower bound for the server's processor time: its transport and socket, with no game or store.
 //!
-//! The relay pairs connections as they come, and answers each move with a board for both. It reads and
-//! writes in the same batches as a busy server.
+//! The relay pairs connections as they come, and answers each move with a board for both. Every
+//! eighth move brings what the end of a game of 3×3 does: a rating, a request for another game, and its
+//! start. It reads and writes in the same batches as a busy server.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, VecDeque},
     env,
     io::{BufRead, BufReader},
     net::{IpAddr, Ipv4Addr, SocketAddr},
@@ -34,10 +35,15 @@ use crate::{
     wheel::Wheel,
 };
 
-/// About as long as a `Move`, and as a `State` of 3×3. A board begins with whether to move next.
+/// About as long as a `Move`, and as a `State` of 3×3. What a message is filled with says what it means.
 const MOVE: [u8; 12] = [0; 12];
+const FIND: [u8; 12] = [1; 12];
 const WAIT: [u8; 24] = [0; 24];
 const GO: [u8; 24] = [1; 24];
+const OVER: [u8; 24] = [2; 24];
+const MOVES_PER_GAME: u8 = 8;
+/// A rating follows its result after a flush of the store.
+const RATING_DELAY: Duration = ms(30);
 /// As the server's.
 const NAP: Duration = ms(2);
 
@@ -46,8 +52,7 @@ pub fn serve(ip: Option<IpAddr>) -> Result<()> {
     let mut socket = runtime.block_on(async { ServerSocket::bind(ip, 0) })?;
     println!("{}", socket.address()?.port());
     let mut listener = Listener::new(SecretKey([1; 32]), usize::MAX, Rng::seed_from_u64(1));
-    // Nobody leaves, so a connection's index is its place here, and its opponent is next to it.
-    let mut peers: Vec<Peer> = Vec::new();
+    let mut pairs = Pairs::default();
     let (clock, mut out) = (Clock::start(), Vec::new());
     loop {
         let now = clock.now();
@@ -59,17 +64,10 @@ pub fn serve(ip: Option<IpAddr>) -> Result<()> {
         });
         if !has_more {
             listener.handle_timeout(now);
+            pairs.send_ratings(now, &mut listener);
         }
         while let Some((peer, event)) = listener.poll_event() {
-            match event {
-                ListenerEvent::Connected { .. } => peers.push(peer),
-                ListenerEvent::Connection(Event::Message(_)) => {}
-                _ => continue,
-            }
-            if let Some(&opponent) = peers.get(peer.index() ^ 1) {
-                listener.send(now, peer, Bytes::from_static(&WAIT));
-                listener.send(now, opponent, Bytes::from_static(&GO));
-            }
+            pairs.handle_event(now, &mut listener, peer, event);
         }
         while let Some(path) = listener.poll_transmit(now, &mut out) {
             socket.send(path, &out);
@@ -77,6 +75,62 @@ pub fn serve(ip: Option<IpAddr>) -> Result<()> {
         socket.flush();
         if !has_more {
             thread::sleep(NAP);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Pairs {
+    /// Nobody leaves, so a connection's index is its place here, and its opponent is next to it.
+    peers: Vec<Peer>,
+    pairs: Vec<Pair>,
+    ratings_due: VecDeque<(Time, Peer)>,
+}
+
+#[derive(Clone, Default)]
+struct Pair {
+    moves: u8,
+    is_one_ready: bool,
+}
+
+impl Pairs {
+    fn handle_event(
+        &mut self,
+        now: Time,
+        listener: &mut Listener,
+        peer: Peer,
+        event: ListenerEvent,
+    ) {
+        let is_move = match event {
+            ListenerEvent::Connected { .. } => {
+                self.peers.push(peer);
+                self.pairs.resize(self.peers.len().div_ceil(2), Pair::default());
+                false
+            }
+            ListenerEvent::Connection(Event::Message(message)) => message == MOVE[..],
+            _ => return,
+        };
+        let mut send = |to, message: &'static [u8]| listener.send(now, to, message.into());
+        let pair = &mut self.pairs[peer.index() / 2];
+        pair.is_one_ready ^= !is_move;
+        if pair.is_one_ready {
+            return send(peer, &WAIT);
+        }
+        let opponent = self.peers[peer.index() ^ 1];
+        pair.moves = if is_move { pair.moves + 1 } else { 0 };
+        if pair.moves < MOVES_PER_GAME {
+            send(peer, &WAIT);
+            return send(opponent, &GO);
+        }
+        for player in [peer, opponent] {
+            send(player, &OVER);
+            self.ratings_due.push_back((now + RATING_DELAY, player));
+        }
+    }
+
+    fn send_ratings(&mut self, now: Time, listener: &mut Listener) {
+        while let Some((_, player)) = self.ratings_due.pop_front_if(|(due, _)| *due <= now) {
+            listener.send(now, player, Bytes::from_static(&WAIT));
         }
     }
 }
@@ -124,8 +178,11 @@ impl Movers {
     fn follow_up(&mut self, now: Time, index: usize, transmit: Transmit) {
         let Mover { dialer, move_at } = &mut self.movers[index];
         while let Some(event) = dialer.poll_event() {
-            if matches!(event, DialerEvent::Connection(Event::Message(board)) if board == GO[..]) {
+            let DialerEvent::Connection(Event::Message(message)) = event else { continue };
+            if message == GO[..] {
                 *move_at = Some(now + self.pace.mul_f64(self.rng.random_range(0.5..1.5)));
+            } else if message == OVER[..] {
+                dialer.send(now, Bytes::from_static(&FIND));
             }
         }
         while dialer.poll_transmit(now, &mut self.out).is_some() {
