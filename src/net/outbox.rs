@@ -1,8 +1,7 @@
 //! Messages that await an ack, and which of them go into the next packet.
 
-use std::collections::VecDeque;
-
 use bytes::Bytes;
+use smallvec::SmallVec;
 
 use super::{
     Backlog, MAX_DATAGRAM, MAX_MESSAGE,
@@ -20,15 +19,21 @@ const QUEUE_BYTES: usize = 64 * 1024;
 
 #[derive(Default)]
 pub(super) struct Outbox {
-    /// Every message that has not been acked, oldest first.
-    queue: VecDeque<Bytes>,
-    queued_bytes: u32,
-    /// How many messages have been acked, which is the sequence number of the front of the queue.
+    /// How many messages have been acked, which is the sequence number of the first in the queue.
     acked: u32,
+    /// Most connections are idle, and an idle one keeps none.
+    queue: Option<Box<Queue>>,
+}
+
+#[derive(Default)]
+struct Queue {
+    /// Every message that has not been acked, oldest first. There are seldom more than two.
+    messages: SmallVec<[Bytes; 2]>,
+    bytes: usize,
     /// How many from the front have been sent at least once.
-    sent: u16,
-    /// The place in the queue that a resend has got to.
-    resend_from: u16,
+    sent: usize,
+    /// The place that a resend has got to.
+    resend_from: usize,
     /// How many more packets that resend may fill.
     resend_packets: u8,
 }
@@ -37,24 +42,26 @@ impl Outbox {
     /// Returns false, and queues nothing, if there is no room.
     pub(super) fn push(&mut self, message: Bytes) -> bool {
         assert!(message.len() <= MAX_MESSAGE, "every message fits a datagram");
-        let has_room = self.queue.len() < QUEUE_MESSAGES
-            && self.queued_bytes as usize + message.len() <= QUEUE_BYTES
+        let queue = self.queue.get_or_insert_default();
+        let has_room = queue.messages.len() < QUEUE_MESSAGES
+            && queue.bytes + message.len() <= QUEUE_BYTES
             // Sequence numbers must not wrap.
             && self.acked < u32::MAX - QUEUE_MESSAGES as u32;
         if has_room {
-            self.queued_bytes += message.len() as u32;
-            self.queue.push_back(message);
+            queue.bytes += message.len();
+            queue.messages.push(message);
         }
         has_room
     }
 
     pub(super) fn len(&self) -> usize {
-        self.queue.len()
+        self.queue.as_ref().map_or(0, |queue| queue.messages.len())
     }
 
     pub(super) fn backlog(&self) -> Backlog {
+        let Some(queue) = &self.queue else { return Backlog::Small };
         let exceeds_half = |messages: usize, bytes: usize| {
-            self.queue.len() > messages / 2 || self.queued_bytes as usize > bytes / 2
+            queue.messages.len() > messages / 2 || queue.bytes > bytes / 2
         };
         if exceeds_half(QUEUE_MESSAGES, QUEUE_BYTES) {
             Backlog::Critical
@@ -71,49 +78,61 @@ impl Outbox {
     }
 
     pub(super) fn any_in_flight(&self) -> bool {
-        self.sent > 0
+        self.in_flight() > 0
     }
 
     /// Whether this many messages have been sent, so that the peer could have `delivered` them.
     pub(super) fn has_sent(&self, delivered: u32) -> bool {
-        delivered <= self.acked + u32::from(self.sent)
+        delivered <= self.acked + self.in_flight() as u32
     }
 
     /// Drops what the peer has delivered, and returns whether that was news.
     pub(super) fn acknowledge(&mut self, delivered: u32) -> bool {
-        let count = delivered.saturating_sub(self.acked) as u16;
-        for message in self.queue.drain(..usize::from(count)) {
-            self.queued_bytes -= message.len() as u32;
-        }
-        self.acked += u32::from(count);
-        self.sent -= count;
-        self.resend_from = self.resend_from.saturating_sub(count);
-        if self.queue.is_empty() {
-            // Most connections are idle, and an idle one keeps no buffer.
-            self.queue.shrink_to_fit();
-        }
-        count > 0
+        let count = delivered.saturating_sub(self.acked) as usize;
+        let Some(queue) = self.queue.as_mut().filter(|_| count > 0) else { return false };
+        queue.bytes -= queue.messages.drain(..count).map(|message| message.len()).sum::<usize>();
+        queue.sent -= count;
+        queue.resend_from = queue.resend_from.saturating_sub(count);
+        self.acked = delivered;
+        self.queue.take_if(|queue| queue.messages.is_empty());
+        true
     }
 
     /// Sends the oldest messages again, in at most this many packets.
     pub(super) fn resend(&mut self, packets: u8) {
-        self.resend_from = 0;
-        self.resend_packets = self.resend_packets.max(packets);
+        if let Some(queue) = &mut self.queue {
+            queue.resend_from = 0;
+            queue.resend_packets = queue.resend_packets.max(packets);
+        }
     }
 
     pub(super) fn has_resend(&self) -> bool {
-        self.resend_packets > 0 && self.resend_from < self.sent
+        self.queue.as_ref().is_some_and(|queue| queue.has_resend())
     }
 
     /// Whether a message that has never been sent fits the window.
     pub(super) fn has_new(&self) -> bool {
-        usize::from(self.sent) < self.window()
+        self.queue.as_ref().is_some_and(|queue| queue.sent < queue.window())
     }
 
     /// Appends what is due and fits to `packet`. Returns whether any of it is new.
     pub(super) fn fill(&mut self, packet: &mut Vec<u8>) -> bool {
+        self.queue.as_mut().is_some_and(|queue| queue.fill(self.acked, packet))
+    }
+
+    fn in_flight(&self) -> usize {
+        self.queue.as_ref().map_or(0, |queue| queue.sent)
+    }
+}
+
+impl Queue {
+    fn has_resend(&self) -> bool {
+        self.resend_packets > 0 && self.resend_from < self.sent
+    }
+
+    fn fill(&mut self, first_sequence: u32, packet: &mut Vec<u8>) -> bool {
         let room = MAX_DATAGRAM - AUTH_TAG - packet.len();
-        let all_fit = self.queued_bytes as usize + self.len() * MESSAGE_OVERHEAD <= room;
+        let all_fit = self.bytes + self.messages.len() * MESSAGE_OVERHEAD <= room;
         // Unacked messages ride along with a new one if they all fit, which costs no extra packet.
         let mut next = if all_fit {
             0
@@ -122,11 +141,11 @@ impl Outbox {
         } else {
             self.sent
         };
-        for bytes in self.queue.range(usize::from(next)..self.window()) {
+        for bytes in &self.messages[next..self.window()] {
             if packet.len() + MESSAGE_OVERHEAD + bytes.len() + AUTH_TAG > MAX_DATAGRAM {
                 break;
             }
-            Frame::Message { sequence: self.acked + u32::from(next), bytes }.encode(packet);
+            Frame::Message { sequence: first_sequence + next as u32, bytes }.encode(packet);
             next += 1;
         }
         self.resend_from = next;
@@ -144,7 +163,7 @@ impl Outbox {
             bytes += message.len();
             bytes <= WINDOW_BYTES
         };
-        self.queue.iter().take(WINDOW_MESSAGES).take_while(fits).count()
+        self.messages.iter().take(WINDOW_MESSAGES).take_while(fits).count()
     }
 }
 

@@ -25,6 +25,8 @@ use crate::{
 
 /// Names one connection, and never a later one. Later connections compare greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// Every player keeps one, and a quarter of it would be padding.
+#[repr(Rust, packed(4))]
 pub struct Peer {
     serial: u64,
     slot: u32,

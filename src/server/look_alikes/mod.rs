@@ -11,14 +11,14 @@ use self::fingerprint::{Base, Fingerprint};
 pub(super) use self::{appearance::Appearance, survey::Survey};
 
 /// Finds names by their appearance. It keeps a short key for each skeleton and not the text, so
-/// what it finds must be confirmed with [`Appearance::resembles`]. An `Id` is an unsigned number.
+/// what it finds must be confirmed with [`Appearance::resembles`]. The default `Id` is the least.
 #[derive(Default)]
 pub(super) struct LookAlikes<Id> {
     base: Base,
     ids: BTreeSet<(u32, Id)>,
 }
 
-impl<Id: Copy + Ord + From<u32>> LookAlikes<Id> {
+impl<Id: Copy + Ord + Default> LookAlikes<Id> {
     pub(super) fn insert(&mut self, id: Id, shown: &str) {
         self.ids.extend(keys(self.base, &Appearance::of(shown)).map(|key| (key, id)));
     }
@@ -37,7 +37,7 @@ impl<Id: Copy + Ord + From<u32>> LookAlikes<Id> {
             among_ascii.iter().map(move |&is_ascii| fingerprint.key(is_ascii))
         });
         keys.flat_map(|key| {
-            let from_there = self.ids.range((key, Id::from(0))..);
+            let from_there = self.ids.range((key, Id::default())..);
             from_there.take_while(move |&&(found, _)| found == key).map(|&(_, id)| id)
         })
     }

@@ -59,12 +59,18 @@ impl Player {
     }
 }
 
+/// A player's id in a form that has a least value, and needs no padding beside a 32-bit key.
+type IdBytes = [u8; 8];
+
+fn id_bytes(id: PlayerId) -> IdBytes {
+    id.data().as_ffi().to_ne_bytes()
+}
+
 #[derive(Default)]
 pub(super) struct Roster {
     players: SlotMap<PlayerId, Player>,
     by_name: IdIndex<PlayerId>,
-    /// Of ids as numbers.
-    look_alikes: LookAlikes<u64>,
+    look_alikes: LookAlikes<IdBytes>,
     /// By the connection's index, which spares every message a hash. Entries are never cleared, so a
     /// lookup checks that the player still has that connection.
     by_connection: Vec<PlayerId>,
@@ -102,7 +108,7 @@ impl Roster {
         let limits = RateLimits::default();
         let id = self.players.insert(Player { name, session, presence, limits });
         self.index_name(id);
-        self.look_alikes.insert(id.data().as_ffi(), self.players[id].name.shown());
+        self.look_alikes.insert(id_bytes(id), self.players[id].name.shown());
         self.per_origin.add(session.origin);
         id
     }
@@ -112,8 +118,8 @@ impl Roster {
     pub(super) fn replace_session(&mut self, id: PlayerId, name: Name, session: Session) {
         let player = &mut self.players[id];
         self.by_local_connection.remove(&player.session.connection);
-        self.look_alikes.remove(id.data().as_ffi(), player.name.shown());
-        self.look_alikes.insert(id.data().as_ffi(), name.shown());
+        self.look_alikes.remove(id_bytes(id), player.name.shown());
+        self.look_alikes.insert(id_bytes(id), name.shown());
         if player.session.origin.is_unspecified() {
             self.per_origin.remove(std::mem::replace(&mut player.session.origin, session.origin));
             self.per_origin.add(session.origin);
@@ -132,15 +138,15 @@ impl Roster {
         let old = std::mem::replace(&mut self.players[id].name, name.clone());
         self.by_name.remove(id, &**old.folded());
         self.index_name(id);
-        self.look_alikes.remove(id.data().as_ffi(), old.shown());
-        self.look_alikes.insert(id.data().as_ffi(), name.shown());
+        self.look_alikes.remove(id_bytes(id), old.shown());
+        self.look_alikes.insert(id_bytes(id), name.shown());
     }
 
     pub(super) fn remove(&mut self, id: PlayerId) {
         if let Some(player) = self.players.remove(id) {
             self.by_name.remove(id, &**player.name.folded());
             self.by_local_connection.remove(&player.session.connection);
-            self.look_alikes.remove(id.data().as_ffi(), player.name.shown());
+            self.look_alikes.remove(id_bytes(id), player.name.shown());
             self.per_origin.remove(player.session.origin);
         }
     }
@@ -161,11 +167,13 @@ impl Roster {
     ) -> Option<&Player> {
         let appearance = Appearance::of(name.shown());
         let ids = self.look_alikes.candidates(&appearance);
-        ids.map(|id| &self.players[KeyData::from_ffi(id).into()]).find(|player| {
-            test(player)
-                && player.name != *name
-                && appearance.resembles(&Appearance::of(player.name.shown()))
-        })
+        ids.map(|id| &self.players[KeyData::from_ffi(u64::from_ne_bytes(id)).into()]).find(
+            |player| {
+                test(player)
+                    && player.name != *name
+                    && appearance.resembles(&Appearance::of(player.name.shown()))
+            },
+        )
     }
 
     pub(super) fn by_connection(&self, connection: ConnectionId) -> Option<PlayerId> {
