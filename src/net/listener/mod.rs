@@ -314,7 +314,7 @@ impl Listener {
             (slot.path, slot.membership) = (path, self.shared_links.join(path.origin()));
             slot.connection.handle_migration();
         }
-        let repeats = self.shared_links.record(now, slot.membership, accepted.evidence);
+        let repeats = self.shared_links.record(now, &mut slot.membership, accepted.evidence);
         slot.connection.allow_repeats(repeats);
         self.mark_ready(peer);
         Some(())
