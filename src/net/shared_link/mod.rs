@@ -156,13 +156,13 @@ impl SharedLinks {
         {
             link.delay.record(now, micros);
         }
-        if link.trials.allows_repeats() { link.delay.repeats(now) } else { Repeats::Never }
+        if link.trials.allows_repeats(now) { link.delay.repeats(now) } else { Repeats::Never }
     }
 
     /// Loads what [`Self::record`] will need into the processor's cache.
     pub(super) fn prefetch(&self, Membership { index, .. }: Membership) {
         if let Some(link) = &self.origins[index as usize].link {
-            black_box((link.trials.allows_repeats(), link.delay.repeats(Time::ZERO)));
+            black_box((link.trials.allows_repeats(Time::ZERO), link.delay.repeats(Time::ZERO)));
         }
     }
 

@@ -11,7 +11,7 @@ use crate::time::{Time, ms, secs};
 /// A measurement lasts until this many heartbeats have failed. Chance alone then halves the count
 /// about once in 2,000 trials.
 const FAILURES: u32 = 64;
-/// Every connection has a heartbeat in this time, so none is left out of a measurement.
+/// A player has about one heartbeat in this time, so a measurement is not of a few alone.
 const MIN_SPAN: Duration = secs(1);
 /// A crowd that needs longer than this to lose [`FAILURES`] heartbeats has no loss worth a trial.
 const MAX_SPAN: Duration = secs(60);
@@ -74,8 +74,13 @@ pub(super) struct Trials {
 }
 
 impl Trials {
-    pub(super) fn allows_repeats(&self) -> bool {
-        matches!(self.stage, Stage::Watching | Stage::Acquitted { .. })
+    /// A stage ends with a heartbeat, so this also allows for a crowd that has stopped sending any.
+    pub(super) fn allows_repeats(&self, now: Time) -> bool {
+        match self.stage {
+            Stage::Watching | Stage::Acquitted { .. } => true,
+            Stage::Trial { .. } => now >= self.tally.since + MAX_SPAN,
+            Stage::Held { until, .. } => now >= until,
+        }
     }
 
     pub(super) fn record(&mut self, now: Time, heartbeat: Heartbeat) {
@@ -109,7 +114,8 @@ impl Trials {
             Stage::Watching | Stage::Acquitted { .. } => {
                 (has_enough || is_too_slow).then_some(self.stage)
             }
-            Stage::Trial { before } if tally.heartbeats >= before.heartbeats || is_too_slow => {
+            Stage::Trial { .. } if is_too_slow => Some(Stage::Watching),
+            Stage::Trial { before } if tally.heartbeats >= before.heartbeats => {
                 Some(match tally.share() <= before.share() / 2.0 {
                     true => Stage::Held { share: before.share(), until: now + HOLD },
                     false => Stage::Acquitted {
@@ -147,7 +153,7 @@ mod tests {
             let mut held = 0;
             for _ in 0..seconds * 200 {
                 self.now += ms(5);
-                let allowed = self.trials.allows_repeats();
+                let allowed = self.trials.allows_repeats(self.now);
                 held += u32::from(!allowed);
                 self.owed += if allowed { with_repeats } else { without };
                 let fails = self.owed >= 1.0;
@@ -186,10 +192,19 @@ mod tests {
     }
 
     #[test]
+    fn a_trial_whose_crowd_has_gone_lapses_with_no_verdict() {
+        let mut crowd = Crowd::default();
+        crowd.run(2, 0.4, 0.4);
+        assert!(!crowd.trials.allows_repeats(crowd.now));
+        crowd.now += secs(3600);
+        assert_eq!(crowd.run(10, 0.0, 0.0), 0);
+    }
+
+    #[test]
     fn a_hold_ends_when_the_loss_returns_without_repeats() {
         let mut crowd = Crowd::default();
         crowd.run(20, 0.3, 0.0);
         crowd.run(40, 0.4, 0.4);
-        assert!(crowd.trials.allows_repeats());
+        assert!(crowd.trials.allows_repeats(crowd.now));
     }
 }
