@@ -12,11 +12,13 @@ use std::{
 
 use crate::{
     net::{OriginCounts, OriginRateLimits, PublicKey},
-    time::{RateLimit, Time, Timers, secs},
+    time::{RateLimit, Time, Timers, ms, secs},
 };
 
 /// One more evicts the one whose time runs out first.
 const MAX_AWAITED: usize = 65_536;
+/// So that one address cannot use up the chances of all the others that have an absent player.
+const KNOWN_RATE: (Duration, u32) = (ms(50), 20);
 /// Any other origin gets one chance in this time. In between it is told that the server is busy.
 const STRANGER_RATE: (Duration, u32) = (secs(5), 1);
 /// The origins of 127.0.0.1 and ::1, where a host usually is.
@@ -37,6 +39,8 @@ pub(in crate::net) struct Awaited {
     /// Together these cost a few hundredths of a core.
     at_known_origins: RateLimit<100, 100>,
     elsewhere: RateLimit<20, 20>,
+    on_this_machine: RateLimit<20, 20>,
+    known: OriginRateLimits,
     strangers: OriginRateLimits,
 }
 
@@ -70,9 +74,11 @@ impl Awaited {
 
     /// Whether a key exchange with this origin is worth the risk. If so, it is counted.
     pub(super) fn take_chance(&mut self, now: Time, origin: IpAddr) -> bool {
-        let may_be_host = self.host.is_some() && THIS_MACHINE.contains(&origin);
-        if may_be_host || self.origins.get(origin) > 0 {
-            return self.at_known_origins.take(now);
+        if self.host.is_some() && THIS_MACHINE.contains(&origin) {
+            return self.on_this_machine.take(now);
+        }
+        if self.origins.get(origin) > 0 {
+            return self.known.take(now, origin, KNOWN_RATE) && self.at_known_origins.take(now);
         }
         // Tried on a copy first, so that an origin does not spend its chance when there is none to have.
         let mut elsewhere = self.elsewhere;
@@ -114,7 +120,17 @@ mod tests {
         let flood =
             (0..=255).map(|last| chances(&mut awaited, Time::ZERO, [203, 0, 113, last].into()));
         assert_eq!(flood.collect::<Vec<_>>(), [vec![1; 20], vec![0; 236]].concat());
-        assert_eq!(chances(&mut awaited, Time::ZERO, HOME), 100);
+        assert_eq!(chances(&mut awaited, Time::ZERO, HOME), 20);
+    }
+
+    #[test]
+    fn a_flood_from_an_absent_player_s_address_leaves_others_and_the_host_theirs() {
+        let mut awaited = Awaited::default();
+        awaited.set_host(Some(PublicKey([3; 32])));
+        awaited.add(ALICE, HOME, Time::ZERO + secs(30));
+        awaited.add(PublicKey([2; 32]), ELSEWHERE, Time::ZERO + secs(30));
+        let origins = [HOME, ELSEWHERE, THIS_MACHINE[0]];
+        assert_eq!(origins.map(|origin| chances(&mut awaited, Time::ZERO, origin)), [20; 3]);
     }
 
     #[test]
