@@ -17,7 +17,7 @@ const RELAXED_INTERVAL: Duration = ms(1500);
 const RELAXED_AFTER: u8 = 30;
 /// A server that holds repeats back reports no loss, so a link counts as calm only if it has also
 /// carried this many in a row.
-const CALM_AFTER: u8 = 3;
+const CALM_AFTER: u8 = 12;
 /// The least time from an ack to the next ping, however slow the ack was.
 const MIN_PING_WAIT: Duration = ms(300);
 /// The wait before a first retry is the resend timeout, held between these.
