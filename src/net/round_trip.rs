@@ -28,6 +28,8 @@ const MAX_JITTER_MICROS: u32 = 1_000_000;
 pub(super) struct RoundTrip {
     /// When each of the latest packets left, by packet number, in [`ticks`].
     sent_at: [u16; REMEMBERED as usize],
+    /// The same for the very latest, in microseconds, since a peer may leave it unanswered for longer.
+    last_sent_at: u32,
     largest_acked: u32,
     /// RFC 6298's SRTT; `None` before the first sample.
     smoothed: Option<u32>,
@@ -68,6 +70,7 @@ impl RoundTrip {
     pub(super) fn new(now: Time) -> Self {
         Self {
             sent_at: [0; REMEMBERED as usize],
+            last_sent_at: 0,
             largest_acked: 0,
             smoothed: None,
             variation: 0,
@@ -82,6 +85,11 @@ impl RoundTrip {
 
     pub(super) fn record_sent(&mut self, now: Time, number: u32) {
         self.sent_at[(number % REMEMBERED) as usize] = ticks(now);
+        self.last_sent_at = now.micros() as u32;
+    }
+
+    pub(super) fn since_last_sent(&self, now: Time) -> Duration {
+        micros((now.micros() as u32).wrapping_sub(self.last_sent_at))
     }
 
     /// How long ago a packet left. One that is forgotten gets the age of the oldest that is

@@ -259,7 +259,10 @@ impl Schedule {
         }
         let floor = RESEND_FLOOR_STEP * self.resends.into();
         // A copy sent before a long queue could have drained only lengthens it.
-        let limit = MAX_RESEND_INTERVAL.max(round_trip.queue_delay() * 3 / 2);
+        let limit = match round_trip.has_standing_queue() {
+            true => MAX_RESEND_INTERVAL.max(round_trip.queue_delay() * 3 / 2),
+            false => MAX_RESEND_INTERVAL,
+        };
         round_trip.timeout().max(floor).min(limit)
     }
 }

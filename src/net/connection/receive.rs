@@ -86,15 +86,15 @@ impl Connection {
     }
 
     fn plan_answer(&mut self, now: Time, report: Report, request: Request, strain: Strain) {
-        let age_of = |number| self.round_trip.age(now, number, self.last_sent);
         let circumstances = Circumstances {
-            unreported_for: (report.largest < self.last_sent).then(|| age_of(self.last_sent)),
+            unreported_for: (report.largest < self.last_sent)
+                .then(|| self.round_trip.since_last_sent(now)),
             answers_per_message: self.schedule.answers_per_message(),
             is_swamped: strain == Strain::Swamped,
         };
         if self.answers.handle_request(request, circumstances)
             && request == Request::RetriedPing
-            && age_of(report.largest) >= NEARLY_SILENT
+            && self.round_trip.age(now, report.largest, self.last_sent) >= NEARLY_SILENT
             && self.schedule.take_second_answer(now)
         {
             self.answers.owe(2);

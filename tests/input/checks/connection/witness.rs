@@ -12,7 +12,7 @@ use noughts::{
         Close, Event,
         frame::{self, Frame},
     },
-    time::{Time, secs},
+    time::{Time, ms, secs},
 };
 
 use super::sealing::Side;
@@ -24,6 +24,10 @@ const QUEUE: Load = Load { messages: 1024, bytes: 64 * 1024 };
 const SILENCE: Duration = secs(2);
 const TIMEOUT: Duration = secs(60);
 const LONGEST_RESEND_WAIT: Duration = secs(1);
+/// How long after a packet of its own an end may leave copies of old messages unanswered.
+const COPIES_EXCUSED: Duration = ms(100);
+/// A standing queue takes this many slow round trips.
+const QUEUE_SAMPLES: usize = 4;
 const GOODBYES: u8 = 8;
 
 struct Load {
@@ -52,6 +56,11 @@ pub struct Witness {
     unacked_bytes: usize,
     messages_sent: u32,
     packets_sent: u32,
+    /// When each of those left.
+    sent_at: Vec<Time>,
+    largest_reported: u32,
+    /// Which bound how long a standing queue may put a resend off.
+    round_trips: Vec<Duration>,
     /// When the oldest unacked message last left, or became the oldest.
     resend_wait_from: Time,
 
@@ -78,6 +87,9 @@ impl Witness {
             unacked_bytes: 0,
             messages_sent: 0,
             packets_sent: 0,
+            sent_at: Vec::new(),
+            largest_reported: 0,
+            round_trips: Vec::new(),
             resend_wait_from: now,
             accepted: BTreeSet::new(),
             offered: BTreeMap::new(),
@@ -130,15 +142,33 @@ impl Witness {
                 self.acked += 1;
                 self.resend_wait_from = now;
             }
-            frames.into_iter().for_each(|frame| self.see_frame_arrive(port, frame));
+            self.see_report(now, report.largest);
+            let has_just_sent = report.largest < self.packets_sent
+                && self.sent_at.last().is_some_and(|&at| now - at < COPIES_EXCUSED);
+            frames.into_iter().for_each(|frame| self.see_frame_arrive(port, frame, has_just_sent));
         }
         true
     }
 
-    fn see_frame_arrive(&mut self, port: u16, frame: Frame) {
+    fn see_report(&mut self, now: Time, largest: u32) {
+        if largest > self.largest_reported {
+            self.largest_reported = largest;
+            // The end keeps its send times to a fraction of a millisecond.
+            let round_trip = now - self.sent_at[largest as usize - 1] + ms(1);
+            self.round_trips.push(round_trip);
+        }
+    }
+
+    fn longest_resend_wait(&self) -> Duration {
+        let slowest =
+            self.round_trips.iter().max().filter(|_| self.round_trips.len() >= QUEUE_SAMPLES);
+        slowest.map_or(LONGEST_RESEND_WAIT, |&slowest| LONGEST_RESEND_WAIT.max(slowest * 3 / 2))
+    }
+
+    fn see_frame_arrive(&mut self, port: u16, frame: Frame, has_just_sent: bool) {
         match frame {
             Frame::Message { sequence, bytes } => {
-                self.is_answer_due = true;
+                self.is_answer_due |= !(has_just_sent && (sequence as usize) < self.received.len());
                 // What is too far ahead must not be kept, so it is never to be delivered.
                 if (sequence as usize) < self.next_missing() + WINDOW.messages {
                     self.offered.entry(sequence).or_default().push(bytes.to_vec());
@@ -197,6 +227,7 @@ impl Witness {
     /// The end sends a packet, from or to the client's `port`.
     pub fn check_packet(&mut self, now: Time, port: u16, number: u32, plaintext: &[u8]) {
         self.packets_sent += 1;
+        self.sent_at.push(now);
         assert_eq!(number, self.packets_sent, "a packet number is a nonce, and is used once");
         let (report, frames) = frame::decode(plaintext).expect("it is well formed");
         assert_eq!(report.delivered as usize, self.received.len());
@@ -242,7 +273,7 @@ impl Witness {
         assert!(deadline.is_some_and(|at| at <= self.heard_at + limit), "it would oversleep");
         assert!(!self.is_answer_due, "a packet is unanswered");
         if self.is_live() && self.unacked() > 0 {
-            let latest = self.resend_wait_from + LONGEST_RESEND_WAIT;
+            let latest = self.resend_wait_from + self.longest_resend_wait();
             assert!(deadline <= Some(latest), "a message is not resent");
         }
     }
