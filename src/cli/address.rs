@@ -23,6 +23,10 @@ impl Address {
     /// `HOST PORT`, `PORT HOST`, `HOST:PORT`, `[::1]:5555`, `::1 5555`, a lone host, a lone port or
     /// nothing.
     pub fn parse(words: &[String]) -> Result<Self, Failure> {
+        Self::parse_with_default_port(words, DEFAULT_PORT)
+    }
+
+    pub fn parse_with_default_port(words: &[String], default_port: u16) -> Result<Self, Failure> {
         // NFKC turns the full-width digits of an East Asian keyboard into ASCII.
         let text: String = words.join(" ").nfkc().collect();
         let bad = |why: &str| Failure::usage(format!("{text:?} is not an address: {why}"));
@@ -35,7 +39,7 @@ impl Address {
         if hosts.len() > 1 || ports.len() > 1 || !hosts.iter().all(|host| is_host(host)) {
             return Err(bad("give one host and one port, as in 192.168.1.7 5555"));
         }
-        let port = ports.pop().map_or(Ok(DEFAULT_PORT), str::parse);
+        let port = ports.pop().map_or(Ok(default_port), str::parse);
         let port = port.map_err(|_| bad("a port is a number up to 65535"))?;
         Ok(Self { host: hosts.pop().map(String::from), port })
     }

@@ -26,6 +26,8 @@ pub struct Config {
     pub after_game: AfterGame,
     /// The seat is played through the line protocol, and no screen shows it.
     pub is_scripted: bool,
+    /// Its transport can dial another server of a cluster, which a browser's cannot.
+    pub can_change_server: bool,
 }
 
 impl Config {
@@ -43,6 +45,7 @@ impl Config {
             purpose: Purpose::Play,
             after_game: AfterGame::Ask,
             is_scripted: false,
+            can_change_server: true,
         }
     }
 

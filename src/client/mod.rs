@@ -143,6 +143,8 @@ impl Client {
             match command {
                 ConnectionCommand::Send(message) => self.dialer.send(now, message),
                 ConnectionCommand::Close { reason } => self.dialer.close(now, reason),
+                ConnectionCommand::LearnServers(addresses) => self.dialer.learn_servers(&addresses),
+                ConnectionCommand::Redirect(addresses) => self.dialer.redirect(now, &addresses),
             }
         }
     }

@@ -10,6 +10,7 @@ use super::{
     connection::Connection,
     handshake::ClientHandshake,
     packet::{Body, Packet},
+    targets::Targets,
 };
 use crate::time::{Time, earliest, ms};
 
@@ -17,6 +18,8 @@ use crate::time::{Time, earliest, ms};
 const REDIAL_WAIT: Duration = ms(150);
 /// Lets a few probes of a silent connection go first, since it may only have been a blip.
 const OTHER_ADDRESS_WAIT: Duration = ms(1500);
+/// The same where there are other servers, one of which takes over within a second or two.
+const OTHER_SERVER_WAIT: Duration = ms(400);
 
 /// A handshake's `Cookie` and `Welcome` each put off the report of silence. Later ones do not, or a
 /// handshake that keeps starting again would hide a server that cannot be reached.
@@ -49,7 +52,7 @@ pub struct Dialer {
     rng: Rng,
     identity: SecretKey,
     server_key: Option<PublicKey>,
-    addresses: Vec<SocketAddr>,
+    targets: Targets,
     current: Option<Current>,
     /// It may run beside `current`, which it replaces if it succeeds.
     handshake: Option<ClientHandshake>,
@@ -81,7 +84,7 @@ impl Dialer {
             rng,
             identity,
             server_key,
-            addresses,
+            targets: Targets::new(addresses),
             current: None,
             heard_at: Some(now),
             handshake_steps: 0,
@@ -115,6 +118,22 @@ impl Dialer {
     pub fn set_pace(&mut self, pace: Pace) {
         if let Some(Current { connection, .. }) = &mut self.current {
             connection.set_pace(pace);
+        }
+    }
+
+    /// Names other servers with the same key, to be dialled too whenever this one is lost.
+    pub fn learn_servers(&mut self, addresses: &[SocketAddr]) {
+        if let Some(current) = &self.current {
+            self.targets.learn(current.address, addresses);
+        }
+    }
+
+    /// Tries once for a connection to one of these, and keeps the current one unless that succeeds.
+    pub fn redirect(&mut self, now: Time, addresses: &[SocketAddr]) {
+        if let Some(current) = self.current.as_ref().filter(|_| !self.stopped)
+            && self.targets.begin_redirect(current.address, addresses)
+        {
+            self.handshake = Some(ClientHandshake::new(now, &self.identity, &mut self.rng));
         }
     }
 
@@ -160,14 +179,14 @@ impl Dialer {
                 );
                 if accepted.is_some() && connection.is_open() {
                     // The server still has this connection, so the handshake to replace it is needless.
-                    self.handshake = None;
+                    self.handshake.take_if(|_| !self.targets.is_redirected());
                     self.mark_heard(now);
                 }
                 self.forward_events(now, events);
             }
             Body::Unknown if self.stopped => self.current = None,
             // Anyone on the path could forge this, so the old connection stays until a new one stands.
-            Body::Unknown if self.handshake.is_none() => self.dial(now),
+            Body::Unknown if !self.is_dialling_all() => self.dial(now),
             _ => {}
         }
     }
@@ -179,11 +198,14 @@ impl Dialer {
             Body::Cookie(cookie) => {
                 // A host with several addresses may answer from one that we did not dial. We then
                 // keep to the first that we did.
-                let dialled = self.addresses.iter().find(|&&address| address == from);
-                let Some(&address) = dialled.or(self.addresses.first()) else { return };
+                let dialled = self.targets.iter().find(|&address| address == from);
+                let Some(address) = dialled.or(self.targets.iter().next()) else { return };
                 progress = handshake.handle_cookie(now, address, cookie);
             }
             Body::Welcome(welcome) => match handshake.handle_welcome(now, &welcome) {
+                Some(key) if handshake.address.is_some_and(|at| !self.targets.accept(at, key)) => {
+                    self.dial(now + REDIAL_WAIT);
+                }
                 Some(key) if self.server_key.is_some_and(|pinned| pinned != key) => {
                     self.refuse(now, Refusal::WrongKey(key));
                 }
@@ -192,8 +214,12 @@ impl Dialer {
             Body::Sealed { number } => self.handle_first_sealed(now, number, datagram),
             Body::Busy if handshake.unconfirmed().is_none() => {
                 handshake.handle_busy(now, &mut self.rng);
-                self.events.push_back(DialerEvent::Refused(Refusal::Busy));
+                if !self.targets.is_redirected() {
+                    self.events.push_back(DialerEvent::Refused(Refusal::Busy));
+                }
             }
+            // It may come from a stranger who now has an address that a server named.
+            Body::WrongVersion { .. } if self.targets.knows_other_servers() => {}
             Body::WrongVersion { oldest, newest } if handshake.address.is_none() => {
                 self.refuse(now, Refusal::Version { oldest, newest });
             }
@@ -223,7 +249,8 @@ impl Dialer {
             return;
         }
         let Some(handshake) = self.handshake.take() else { return };
-        let address = handshake.address.or(self.addresses.first().copied());
+        let address = handshake.address.or(self.targets.iter().next());
+        self.targets.end_redirect();
         self.current = handshake
             .into_connection()
             .zip(address)
@@ -236,10 +263,8 @@ impl Dialer {
     pub fn handle_timeout(&mut self, now: Time) {
         if !self.stopped && self.heard_at.take_if(|at| now >= *at + SILENCE).is_some() {
             self.events.push_back(DialerEvent::Connection(Event::Silent));
-            // This host may have moved to a network that reaches only another of the addresses.
-            let has_others = self.addresses.iter().filter(|to| !to.ip().is_loopback()).count() > 1;
-            if has_others && self.handshake.is_none() {
-                self.dial(now + OTHER_ADDRESS_WAIT);
+            if let Some(wait) = self.wait_before_dialling().filter(|_| !self.is_dialling_all()) {
+                self.dial(now + wait);
             }
         }
         let mut events = Vec::new();
@@ -248,8 +273,25 @@ impl Dialer {
         }
         self.forward_events(now, events);
         if self.handshake.as_ref().is_some_and(|handshake| now >= handshake.give_up_at) {
-            self.dial(now);
+            if self.targets.is_redirected() && self.heard_at.is_some() {
+                self.targets.end_redirect();
+                self.handshake = None;
+            } else {
+                self.dial(now);
+            }
         }
+    }
+
+    /// After a silence. `None` if there is nowhere else to dial.
+    fn wait_before_dialling(&self) -> Option<Duration> {
+        if self.targets.knows_other_servers() {
+            return Some(OTHER_SERVER_WAIT);
+        }
+        self.targets.has_several_routes().then_some(OTHER_ADDRESS_WAIT)
+    }
+
+    fn is_dialling_all(&self) -> bool {
+        self.handshake.is_some() && !self.targets.is_redirected()
     }
 
     /// When the current connection last heard the server.
@@ -278,9 +320,9 @@ impl Dialer {
             && let Some(body) = handshake.poll_packet(now)
         {
             let packet = Packet { id: handshake.id, body };
-            let wanted = |to: &&SocketAddr| handshake.address.is_none_or(|chosen| chosen == **to);
-            let targets = self.addresses.iter().filter(wanted);
-            self.outgoing.extend(targets.map(|&to| (to, packet.clone())));
+            let wanted = |to: &SocketAddr| handshake.address.is_none_or(|chosen| chosen == *to);
+            let targets = self.targets.iter().filter(wanted);
+            self.outgoing.extend(targets.map(|to| (to, packet.clone())));
         }
         let (to, packet) = self.outgoing.pop_front()?;
         trace!(%to, body = ?packet.body, "sent");
@@ -298,6 +340,7 @@ impl Dialer {
 
     /// Begins a new handshake, whose first packet leaves at `start`.
     fn dial(&mut self, start: Time) {
+        self.targets.end_redirect();
         if !self.stopped {
             self.handshake = Some(ClientHandshake::new(start, &self.identity, &mut self.rng));
         }
@@ -321,7 +364,7 @@ impl Dialer {
             match event {
                 // `heard_at` reports these, since it outlives any one connection.
                 Event::Silent | Event::Heard => continue,
-                Event::Closed(_) if self.handshake.is_none() => self.dial(now + REDIAL_WAIT),
+                Event::Closed(_) if !self.is_dialling_all() => self.dial(now + REDIAL_WAIT),
                 Event::Closed(_) | Event::Message(_) => {}
             }
             self.events.push_back(DialerEvent::Connection(event));

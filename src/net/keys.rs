@@ -1,6 +1,7 @@
 use std::{fmt, str::FromStr};
 
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
 use snow::{
     params::DHChoice,
     resolvers::{CryptoResolver, DefaultResolver},
@@ -9,7 +10,7 @@ use snow::{
 use super::Rng;
 
 /// An X25519 public key, written as 64 hex digits.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PublicKey(pub [u8; 32]);
 
 /// An X25519 private key: the identity of a player or a server.

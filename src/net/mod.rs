@@ -6,7 +6,7 @@
 //!
 //! | Layer | Files |
 //! | --- | --- |
-//! | The two ends | `listener`, `dialer` |
+//! | The two ends | `listener`, `dialer` with its `targets` |
 //! | Making a connection | `handshake`, `cookie`, `noise`, `keys` |
 //! | A connection | `connection`, with `outbox`, `inbox`, `arrivals`, `answers`, `round_trip`, `schedule` and `pinger` |
 //! | Connections together | `shared_link`, `origins` |
@@ -36,6 +36,7 @@ mod recency;
 mod round_trip;
 mod schedule;
 mod shared_link;
+mod targets;
 
 use std::{
     net::{IpAddr, Ipv6Addr, SocketAddr},
@@ -43,6 +44,7 @@ use std::{
 };
 
 use bytes::Bytes;
+use serde::{Deserialize, Serialize};
 
 pub use dialer::{Dialer, DialerEvent, Refusal};
 pub use keys::{PublicKey, SecretKey};
@@ -74,7 +76,7 @@ pub enum Event {
 }
 
 /// Why a connection ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Close {
     /// The peer said goodbye, with the application's reason; empty if it gave none.
     Goodbye(Bytes),
@@ -110,7 +112,7 @@ impl Path {
 }
 
 /// How much is waiting for a peer's acks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Backlog {
     /// Under half the window, so that a burst of new messages would leave at once.
     Small,

@@ -88,10 +88,12 @@ pub enum AdminRequest {
         code: String,
         with_results: bool,
     },
+    /// Has one server of a cluster hand its games to the others, and stop.
+    Drain,
 }
 
 impl Message for AdminRequest {
-    const TAGS: u8 = 23;
+    const TAGS: u8 = 24;
     const UNASSIGNED: u8 = u8::MAX;
 }
 

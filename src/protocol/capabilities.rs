@@ -18,6 +18,8 @@ impl Capabilities {
     pub const HOSTED: Self = Self(16);
     /// `Renamed`, the refusal `Muted`, and the farewells `Kicked` and `Banned`.
     pub const MODERATION: Self = Self(32);
+    /// `Servers` and `Redirect`.
+    pub const CLUSTER: Self = Self(64);
     /// All that this version knows.
     pub const ALL: Self = Self(
         Self::DETAILS.0
@@ -25,11 +27,16 @@ impl Capabilities {
             | Self::BANKS.0
             | Self::LOBBY.0
             | Self::HOSTED.0
-            | Self::MODERATION.0,
+            | Self::MODERATION.0
+            | Self::CLUSTER.0,
     );
 
     pub fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 
     pub fn shared_with(self, other: Self) -> Self {

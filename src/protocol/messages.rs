@@ -1,3 +1,5 @@
+use std::net::SocketAddr;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -360,10 +362,21 @@ pub enum ToClient {
     Renamed {
         name: String,
     },
+    /// Where the cluster's servers are. If this one is lost, any of them can take the player.
+    Servers {
+        addresses: Vec<SocketAddr>,
+    },
+    /// The player is better served at one of these. The connection stays good until another stands.
+    Redirect {
+        addresses: Vec<SocketAddr>,
+    },
 }
 
+/// The most addresses in `Servers` or `Redirect`.
+pub const MAX_SERVERS: usize = 16;
+
 impl Message for ToClient {
-    const TAGS: u8 = 53;
+    const TAGS: u8 = 55;
     const UNASSIGNED: u8 = 22;
 }
 

@@ -32,7 +32,7 @@ pub use hosted::{
     TournamentStatus,
 };
 pub use lobby::{LIST_ROWS, LiveGame, PastGame, PastMove, PlayerRow, Subject};
-pub use messages::{Cells, Farewell, SignIn, ToClient, ToServer, Wish};
+pub use messages::{Cells, Farewell, MAX_SERVERS, SignIn, ToClient, ToServer, Wish};
 pub use text::{CHAT_LENGTH, CHAT_LINES, ChatText, Name, NameError, length, printable};
 
 /// A message that is a tag followed by that tag's fields.

@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr, sync::Arc};
 
+use serde::{Deserialize, Serialize};
 use unicase::UniCase;
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
@@ -50,7 +51,10 @@ fn is_blank(c: char) -> bool {
 }
 
 /// A player's name or a room's code: shown as typed, and compared by NFKC and case folding.
-#[derive(Clone, Debug)]
+///
+/// Its serde form is for what a server stores, and keeps the folding, which a later Unicode might do
+/// otherwise. It is not checked, so a message carries a name as a string.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Name {
     shown: Arc<str>,
     folded: Arc<str>,

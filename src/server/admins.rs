@@ -66,6 +66,11 @@ impl Admins {
         if self.key != Some(key) {
             return Err(Farewell::NotHost);
         }
+        self.admit_vouched(connection)
+    }
+
+    /// For a host whose key another server of the cluster has checked.
+    pub fn admit_vouched(&mut self, connection: ConnectionId) -> Result<(), Farewell> {
         if self.connections.len() >= MAX_CONNECTIONS {
             return Err(Farewell::ServerFull);
         }

@@ -83,6 +83,11 @@ impl Challenges {
         self.challengers_of(to).any(|challenger| challenger == from)
     }
 
+    /// Whether they have made or received any.
+    pub fn involve(&self, player: PlayerId) -> bool {
+        self.by_challenger.contains_key(&player) || self.received.contains_key(&player)
+    }
+
     /// Two that cross start one game, so challenging one's challenger accepts.
     pub fn challenge(
         &mut self,

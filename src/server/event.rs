@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use bytes::Bytes;
+use serde::{Deserialize, Serialize};
 
 use super::{
     hosting::{Outcome, PlayedGame},
@@ -14,7 +15,7 @@ use crate::{
 };
 
 /// What happens on one connection. `Opened` is first.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ConnectionEvent {
     /// The client has proved that it holds `key`. Limits by address count it under `origin`.
     Opened {

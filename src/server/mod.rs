@@ -5,12 +5,15 @@
 //! `moderation` and `leavers`.
 //! The [`Hub`] routes between them, and `wire` words
 //! what they decide as messages. None of these does I/O. [`runtime`] joins the hub to the transport, a
-//! socket, a clock and a [`store`].
+//! socket, a clock and a [`store`]. Where several servers share a database, [`cluster`] stands between
+//! the transport and the hub.
 
 mod admins;
 mod challenges;
+pub mod cluster;
 mod config;
 mod event;
+mod glimpse;
 mod hosted;
 pub mod hosting;
 mod hub;
@@ -34,9 +37,10 @@ mod wire;
 pub use self::{
     config::Config,
     event::{ConnectionEvent, Event},
+    glimpse::{Glimpse, GlimpsedSeat, Overview, Ranking},
     hosted::HostedError,
-    hub::{Glimpse, GlimpsedSeat, Hub, Overview, Ranking},
-    ids::ConnectionId,
+    hub::Hub,
+    ids::{ConnectionId, Epoch},
     privacy::Viewer,
     runtime::Server,
     stats::Stats,

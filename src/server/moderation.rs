@@ -89,6 +89,15 @@ impl Moderation {
         self.former_names.get(&(typed.folded().clone(), key.0))
     }
 
+    /// Each with the key that had it, and what that key is now called.
+    pub fn former_names(&self) -> impl Iterator<Item = (&Arc<str>, PublicKey, &Name)> {
+        self.former_names.iter().map(|((folded, key), name)| (folded, PublicKey(*key), name))
+    }
+
+    pub fn banned(&self) -> impl Iterator<Item = &Name> {
+        self.restricted().filter(|entry| entry.is_banned).map(|entry| &entry.name)
+    }
+
     pub fn has_room_to_restrict(&self, name: &Name) -> bool {
         self.restricted.len() < MAX_NAMES || self.restricted.contains_key(name.folded())
     }
@@ -151,9 +160,9 @@ impl Moderation {
     pub fn poll_write(&mut self) -> Option<HostChanges> {
         let edits = self.unstored.take()?;
         self.revision += 1;
-        let former = |((folded, key), name): (&(Arc<str>, _), &Name)| FormerName {
+        let former = |(folded, key, name): (&Arc<str>, _, &Name)| FormerName {
             folded: folded.clone(),
-            key: PublicKey(*key),
+            key,
             name: name.clone(),
         };
         let rulings = Rulings {
@@ -161,7 +170,7 @@ impl Moderation {
             season: self.season,
             is_chat_on: self.is_chat_on,
             restricted: self.restricted.values().cloned().collect(),
-            former_names: self.former_names.iter().map(former).collect(),
+            former_names: self.former_names().map(former).collect(),
         };
         Some(HostChanges { edits, rulings })
     }

@@ -122,6 +122,15 @@ impl Watchers {
         self.followers.members(folded)
     }
 
+    /// The folded names that have followers, in no order.
+    pub fn followed(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.followers.0.keys()
+    }
+
+    pub fn viewer(&self, player: PlayerId) -> Option<&Viewer> {
+        self.watchers.get(&player).map(|watcher| &watcher.viewer)
+    }
+
     pub fn is_watching(&self, player: PlayerId) -> bool {
         self.watchers.contains_key(&player)
     }

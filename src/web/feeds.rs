@@ -22,6 +22,7 @@ use crate::{
     record::Record,
     server::{
         Glimpse, Viewer,
+        cluster::Inquiry,
         runtime::local::ServerHandle,
         store::{Answer, Query},
     },
@@ -108,8 +109,10 @@ async fn follow_board(
     let (mut projector, mut shown) = (Projector::new(code.clone()), None);
     while !feed.is_closed() {
         let code = code.clone();
-        let look = server.look(move |now, hub| {
-            (now, hub.overview(now, code.as_ref(), projector::MAX_GAMES, projector::MAX_NAMES))
+        let (most_games, most_names) = (projector::MAX_GAMES, projector::MAX_NAMES);
+        let inquiry = Inquiry::Overview { code: code.clone(), most_games, most_names };
+        let look = server.look(Some(inquiry), move |now, hub| {
+            (now, hub.overview(now, code.as_ref(), most_games, most_names))
         });
         let (now, overview) = look.await?;
         projector.handle_overview(now, overview);
@@ -137,7 +140,8 @@ async fn follow_game(
     let viewer = Viewer::onlooker(code.as_ref());
     while !feed.is_closed() {
         let viewer = viewer.clone();
-        let look = server.look(move |now, hub| hub.glimpse(now, id, &viewer));
+        let inquiry = Inquiry::Game(id, viewer.clone());
+        let look = server.look(Some(inquiry), move |now, hub| hub.glimpse(now, id, &viewer));
         let Some(glimpse) = look.await? else { break };
         feed.send_replace(Content::Live(glimpse.into()));
         sleep(LOOK_INTERVAL).await;

@@ -187,7 +187,7 @@ async fn ladder(
     if offset > MAX_LADDER_OFFSET {
         return Err(bad_request(format!("The offset may be at most {MAX_LADDER_OFFSET}.")));
     }
-    let look = app.server.look(move |_, hub| hub.leaders(offset, limit.min(MAX_LADDER_ROWS)));
+    let look = app.server.look(None, move |_, hub| hub.leaders(offset, limit.min(MAX_LADDER_ROWS)));
     let rows = look.await.ok_or_else(unavailable)?.into_iter().map(|leader| LadderRow {
         rank: leader.rating.rank,
         name: leader.name,

@@ -3,7 +3,12 @@
 //!
 //! `SEEDS=10000` runs that many, and `SEED=n` replays one and prints what each client saw.
 
-use std::{env, panic, thread, time::Duration};
+use std::{
+    env, panic,
+    sync::atomic::{AtomicU64, Ordering},
+    thread,
+    time::Duration,
+};
 
 use noughts::{
     client::{AfterGame, Intent, LobbyIntent},
@@ -296,28 +301,26 @@ fn run_seed(seed: u64) -> (u32, Vec<&'static str>) {
     (world.watchdog.results, LANDMARKS.into_iter().filter(was_seen).collect())
 }
 
-#[test]
-fn every_seed_keeps_the_invariants_and_ends_with_nothing_left() {
+/// Runs the seeds that `SEED` or `SEEDS` ask for, or else the first `usual`, on every processor.
+pub fn run_seeds<T: Send>(usual: u64, run: impl Fn(u64) -> T + Sync) -> Vec<T> {
     let number = |name| env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
     if let Some(seed) = number("SEED") {
-        run_seed(seed);
-        return;
+        return vec![run(seed)];
     }
-    let (seeds, threads) =
-        (number("SEEDS").unwrap_or(300), thread::available_parallelism().unwrap().get());
-    let runs: Vec<_> = thread::scope(|scope| {
-        let share = |first| {
-            scope.spawn(move || {
-                (first as u64..seeds).step_by(threads).map(run_seed).collect::<Vec<_>>()
-            })
-        };
-        (0..threads)
-            .map(share)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .flat_map(|worker| worker.join().unwrap())
-            .collect()
-    });
+    let (seeds, next) = (number("SEEDS").unwrap_or(usual), AtomicU64::new(0));
+    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&seed| seed < seeds);
+    thread::scope(|scope| {
+        let worker = |_| scope.spawn(|| std::iter::from_fn(take).map(&run).collect::<Vec<_>>());
+        let workers: Vec<_> =
+            (0..thread::available_parallelism().unwrap().get()).map(worker).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    })
+}
+
+#[test]
+fn every_seed_keeps_the_invariants_and_ends_with_nothing_left() {
+    let runs = run_seeds(300, run_seed);
+    let seeds = runs.len() as u64;
     for landmark in LANDMARKS {
         let count = runs.iter().filter(|(_, seen)| seen.contains(&landmark)).count();
         println!("{count} seeds with {landmark}");
@@ -325,7 +328,7 @@ fn every_seed_keeps_the_invariants_and_ends_with_nothing_left() {
     }
     let results: u32 = runs.iter().map(|(results, _)| results).sum();
     println!("{seeds} seeds, {results} games");
-    assert!(u64::from(results) > seeds, "too few games were played to tell");
+    assert!(seeds == 1 || u64::from(results) > seeds, "too few games were played to tell");
 }
 
 #[test]

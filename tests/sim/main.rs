@@ -8,6 +8,7 @@ mod chaos;
 mod chaos_admin;
 mod chaos_hosted;
 mod chaos_tournament;
+mod cluster;
 mod congestion;
 mod dialling;
 mod durability;

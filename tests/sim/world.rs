@@ -478,7 +478,7 @@ impl Node {
 }
 
 impl Brain {
-    fn plan(self, go: &Go, rng: &mut Rng) -> Option<(Duration, Intent)> {
+    pub fn plan(self, go: &Go, rng: &mut Rng) -> Option<(Duration, Intent)> {
         let (wait, cell) = match self {
             Self::None => return None,
             Self::Resign => return Some((Duration::ZERO, Intent::Resign)),

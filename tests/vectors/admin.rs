@@ -44,6 +44,7 @@ fn requests() -> Vec<AdminRequest> {
         CancelTournament { code: code() },
         Tournaments,
         Standings { code: code(), with_results: true },
+        Drain,
     ]
 }
 

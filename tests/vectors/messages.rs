@@ -187,8 +187,13 @@ fn extensions() {
     let (hosted_requests, hosted_news) = hosted_messages();
     let moderation =
         [ToClient::Renamed { name: "Zoë".into() }, ToClient::Refused { why: Refusal::Muted }];
+    let addresses = ["192.0.2.1:5555", "[2001:db8::1]:80"].map(|text| text.parse().unwrap());
+    let cluster = [
+        ToClient::Servers { addresses: addresses.into() },
+        ToClient::Redirect { addresses: addresses[..1].into() },
+    ];
     let to_server = [lobby_requests, hosted_requests].concat();
-    let to_client = [&to_client[..], &lobby_news, &hosted_news, &moderation].concat();
+    let to_client = [&to_client[..], &lobby_news, &hosted_news, &moderation, &cluster].concat();
     let is_request = |tag| to_server.iter().any(|message| message.encode()[0] == tag);
     assert!((ToServer::UNASSIGNED + 1..ToServer::TAGS).all(is_request), "every tag has a vector");
     let requests: Vec<_> = to_server.iter().map(describe_valid).collect();

@@ -99,6 +99,8 @@ pub enum Command {
         #[arg(long, short)]
         yes: bool,
     },
+    /// Move this server's games to the others that share its database, and stop it
+    Drain,
     /// Tournaments that run beside casual play
     #[command(subcommand, arg_required_else_help = false)]
     Tournament(Tournament),

@@ -58,6 +58,7 @@ fn carry_out(command: Command, server: &mut Remote) -> Result<(), Failure> {
         Command::Chat { setting } => AdminRequest::Chat { is_on: setting == Switch::On },
         Command::Mute(player) => AdminRequest::Mute { name: name(player) },
         Command::Unmute(player) => AdminRequest::Unmute { name: name(player) },
+        Command::Drain => AdminRequest::Drain,
         Command::NewSeason { yes: true } => AdminRequest::NewSeason,
         Command::NewSeason { yes: false } => {
             confirm_new_season(server)?;

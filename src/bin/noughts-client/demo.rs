@@ -14,7 +14,7 @@ use noughts::{
         SecretKey,
         io::{ServerSocket, entropy},
     },
-    server::{self, Server, ladder::Ladder},
+    server::{self, Server, ladder::Ladder, runtime::Writer},
     time::{Time, ms},
 };
 use tokio::task::JoinSet;
@@ -48,7 +48,15 @@ impl Demo {
         let server = Server::new(Time::ZERO, config, new_key(), Ladder::default(), entropy());
         let mut tasks = JoinSet::new();
         tasks.spawn(async {
-            server::runtime::driver::run(server, socket, None, None, None, pending()).await;
+            server::runtime::driver::run(
+                server,
+                socket,
+                None,
+                Writer::start(None),
+                None,
+                pending(),
+            )
+            .await;
         });
         let prefix = self.level.map_or_else(|| "bot".into(), |level| format!("{level}-bot"));
         let names = (1..).filter_map(|number| format!("{prefix}-{number}").parse().ok());

@@ -77,11 +77,33 @@ pub struct Args {
     /// With the server stopped: make its data readable by Noughts 1.0 again, and exit
     #[arg(long, conflicts_with_all = ["ephemeral", "tournament", "release_name"])]
     pub downgrade_data: bool,
+    #[command(flatten)]
+    pub cluster: ClusterArgs,
     /// Run one tournament, print [winners,removed] and exit
     #[arg(long, help_heading = "Tournament")]
     tournament: bool,
     #[command(flatten)]
     pub contest: TournamentArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ClusterArgs {
+    /// Keep everything in this PostgreSQL database, and serve together with every other server that does
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "NOUGHTS_DATABASE",
+        hide_env_values = true,
+        conflicts_with_all = ["ephemeral", "tournament", "release_name", "downgrade_data"],
+        help_heading = "Several servers"
+    )]
+    pub database: Option<String>,
+    /// Where players reach this server [default: the address that it listens on]
+    #[arg(long, value_name = "HOST:PORT", requires = "database", help_heading = "Several servers")]
+    pub advertise: Option<String>,
+    /// Copy this data folder into an empty database, and exit
+    #[arg(long, value_name = "DIR", requires = "database", help_heading = "Several servers")]
+    pub import: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]

@@ -3,21 +3,47 @@
 use std::path::Path;
 
 use noughts::{
-    cli::Failure,
+    cli::{Failure, key_file},
+    net::{SecretKey, io::entropy},
     protocol::Name,
     server::{
+        Config, Server,
         ladder::Ladder,
-        store::{Saved, SqliteStore, Store},
+        runtime::Writer,
+        store::{SERVER_KEY, SqliteStore, Store},
     },
+    time::Time,
 };
 use tracing::{error, info};
 
-pub fn open(folder: &Path, keep_games: u32) -> Result<(Box<dyn Store>, Saved), Failure> {
+use crate::opened::Opened;
+
+/// With no `folder`, nothing is kept.
+pub fn open(
+    folder: Option<&Path>,
+    keep_games: u32,
+    config: impl FnOnce() -> Result<Config, Failure>,
+) -> Result<Opened<Writer>, Failure> {
+    let Some(folder) = folder else {
+        let identity = SecretKey::generate(&mut entropy());
+        let server =
+            Server::new(Time::ZERO, config()?, identity.clone(), Ladder::default(), entropy());
+        return Ok(Opened {
+            server,
+            identity,
+            keeping: "nothing on disk".into(),
+            storage: Writer::start(None),
+        });
+    };
     let (mut store, saved) = SqliteStore::open(folder).map_err(Failure::other)?;
     if let Err(why) = store.limit_archive(keep_games) {
         error!("cannot delete the games beyond --keep-games ({why})");
     }
-    Ok((Box::new(store), saved))
+    // Only now, so that no key is made in a folder that is in use or is not ours.
+    let (config, identity) = (config()?, key_file::load_or_create(&folder.join(SERVER_KEY))?);
+    let server = Server::restore(Time::ZERO, config, identity.clone(), saved, entropy());
+    let keeping = format!("the ladder in {}", folder.display());
+    Ok(Opened { server, identity, keeping, storage: Writer::start(Some(Box::new(store))) })
 }
 
 pub fn release(name: &Name, folder: Option<&Path>) -> Result<(), Failure> {

@@ -1,9 +1,6 @@
 //! Opens the server's ports, and tells the host how to reach them.
 
-use std::{
-    net::{IpAddr, SocketAddr},
-    path::Path,
-};
+use std::net::{IpAddr, SocketAddr};
 
 use noughts::{
     cli::{Address, Failure, explain_listen_error},
@@ -34,11 +31,12 @@ pub fn for_metrics(at: SocketAddr) -> Result<SocketAddr, Failure> {
     })
 }
 
+/// `keeping` completes the sentence "keeping …".
 pub fn announce(
     bound: SocketAddr,
     metrics_at: Option<SocketAddr>,
     identity: &SecretKey,
-    folder: Option<&Path>,
+    keeping: &str,
 ) {
     info!("listening on {bound}");
     info!("server key {}", identity.public());
@@ -55,10 +53,7 @@ pub fn announce(
             _ => info!("a friend can join with: noughts-client NAME {ip} {port}"),
         }
     }
-    match folder {
-        Some(folder) => info!("keeping the ladder in {}", folder.display()),
-        None => info!("keeping nothing on disk"),
-    }
+    info!("keeping {keeping}");
     if let Some(at) = metrics_at {
         info!("serving metrics on {at}");
     }

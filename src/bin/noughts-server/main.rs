@@ -1,26 +1,27 @@
 //! The referee.
 
 mod args;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod data;
 mod listen;
+mod opened;
 #[cfg(feature = "web")]
 mod web;
 
-use std::{path::Path, process::ExitCode};
+use std::{net::SocketAddr, path::Path, process::ExitCode};
 
 use args::Args;
 use noughts::{
     cli::{self, Address, Failure, key_file},
-    net::{SecretKey, io::entropy},
     server::{
-        Server,
+        Config,
         hosting::{Outcome, Summary},
-        ladder::Ladder,
-        runtime::{ReportFile, driver},
-        store::{ADMIN_KEY, SERVER_KEY},
+        runtime::{ReportFile, Storage, driver},
+        store::ADMIN_KEY,
     },
-    time::Time,
 };
+use opened::Opened;
 use tracing::{Level, info};
 
 fn main() -> ExitCode {
@@ -29,7 +30,7 @@ fn main() -> ExitCode {
 
 fn run(args: &Args) -> Result<(), Failure> {
     cli::init_logging(Level::INFO);
-    let (address, mut config) = (Address::parse(&args.address)?, args.config()?);
+    let (address, config) = (Address::parse(&args.address)?, args.config()?);
     let folder = args.data_folder(&address)?;
     if let Some(name) = &args.release_name {
         return data::release(name, folder.as_deref());
@@ -37,52 +38,65 @@ fn run(args: &Args) -> Result<(), Failure> {
     if args.downgrade_data {
         return data::downgrade(folder.as_deref());
     }
+    let admin_key = args.admin_key.clone().or(folder.as_ref().map(|folder| folder.join(ADMIN_KEY)));
+    let admin_key = admin_key.as_deref();
+    let with_host = || {
+        let key = admin_key.map(key_file::load_or_create).transpose()?;
+        Ok(Config { admin_key: key.map(|key| key.public()), ..config.clone() })
+    };
+    match (&args.cluster.database, &args.cluster.import) {
+        (None, _) => serve(args, &address, &config, admin_key, |_| {
+            data::open(folder.as_deref(), args.keep_games, with_host)
+        }),
+        #[cfg(feature = "cluster")]
+        (Some(url), Some(folder)) => cluster::import(url, folder),
+        #[cfg(feature = "cluster")]
+        (Some(url), None) => serve(args, &address, &config, admin_key, |bound| {
+            cluster::join(args, url, bound, with_host()?)
+        }),
+        #[cfg(not(feature = "cluster"))]
+        (Some(_), _) => Err(Failure::usage(
+            "this server was built without PostgreSQL; build it with --features cluster, or leave out --database and NOUGHTS_DATABASE",
+        )),
+    }
+}
+
+/// The ports are opened before the data is, so that a second server on one port changes nothing.
+fn serve<S: Storage>(
+    args: &Args,
+    address: &Address,
+    config: &Config,
+    admin_key: Option<&Path>,
+    open: impl FnOnce(SocketAddr) -> Result<Opened<S>, Failure>,
+) -> Result<(), Failure> {
     let metrics_at = args.metrics.map(listen::for_metrics).transpose()?;
     let runtime = cli::runtime()?;
     let _context = runtime.enter();
-    let (socket, bound) = listen::for_players(&address)?;
+    let (socket, bound) = listen::for_players(address)?;
     #[cfg(feature = "web")]
-    let gateway = args.web.listen(bound, &config)?;
+    let gateway = args.web.listen(bound, config)?;
     let report_path = args.contest.report.as_deref();
     let open_report =
         |path| ReportFile::new(path).map_err(|error| Failure::unwritable(path, &error));
     let report = report_path.map(open_report).transpose()?;
     let stop = cli::stop_signal();
-    let tournament = config.tournament.clone();
-    let opened = folder.as_ref().map(|folder| data::open(folder, args.keep_games)).transpose()?;
-    let admin_key = args.admin_key.clone().or(folder.as_ref().map(|folder| folder.join(ADMIN_KEY)));
-    if let Some(path) = &admin_key {
-        config.admin_key = Some(key_file::load_or_create(path)?.public());
-    }
-    let (server, store, identity) = match folder.as_ref().zip(opened) {
-        Some((folder, (store, saved))) => {
-            let identity = key_file::load_or_create(&folder.join(SERVER_KEY))?;
-            let server = Server::restore(Time::ZERO, config, identity.clone(), saved, entropy());
-            (server, Some(store), identity)
-        }
-        None => {
-            let identity = SecretKey::generate(&mut entropy());
-            let server =
-                Server::new(Time::ZERO, config, identity.clone(), Ladder::default(), entropy());
-            (server, None, identity)
-        }
-    };
-    listen::announce(bound, metrics_at, &identity, folder.as_deref());
-    if let Some(path) = &admin_key {
+    let Opened { server, storage, identity, keeping } = open(bound)?;
+    listen::announce(bound, metrics_at, &identity, &keeping);
+    if let Some(path) = admin_key {
         info!("noughts-admin needs the host's key, which is {}", path.display());
     }
     #[cfg(feature = "web")]
     let requests = gateway.map(web::start).transpose()?;
     #[cfg(not(feature = "web"))]
     let requests = None;
-    if let Some(tournament) = tournament {
+    if let Some(tournament) = &config.tournament {
         info!("taking sign-ups for {}, with seed {}", tournament.variant, tournament.seed);
     }
     if let restored @ 1.. = server.tables().count() {
         info!("games restored, and waiting for their players: {restored}");
     }
     let outcome =
-        runtime.block_on(driver::run(server, socket, requests, store, report.as_ref(), stop));
+        runtime.block_on(driver::run(server, socket, requests, storage, report.as_ref(), stop));
     match outcome.tournament {
         Some(Outcome::Played(summary)) => publish(&summary, report.zip(report_path))?,
         Some(Outcome::TooFewEntrants) => {

@@ -1,5 +1,7 @@
 //! All that a session and its transport say to each other.
 
+use std::net::SocketAddr;
+
 use bytes::Bytes;
 
 use crate::{
@@ -33,6 +35,10 @@ pub enum ConnectionCommand {
     Send(Bytes),
     /// Say goodbye with this encoded `Farewell`, and dial no more.
     Close { reason: Bytes },
+    /// Dial these too whenever the server is lost.
+    LearnServers(Vec<SocketAddr>),
+    /// Dial these now, and keep the current connection until one of them has answered.
+    Redirect(Vec<SocketAddr>),
 }
 
 impl ConnectionEvent {

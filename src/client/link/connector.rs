@@ -10,7 +10,8 @@ use crate::{
     game::Variant,
     net,
     protocol::{
-        Capabilities, DecodeError, Farewell, Message, Name, SignIn, ToClient, ToServer, Wish,
+        Capabilities, DecodeError, Farewell, MAX_SERVERS, Message, Name, SignIn, ToClient,
+        ToServer, Wish,
     },
     time::Time,
 };
@@ -58,6 +59,7 @@ pub struct Connector {
     wish: Wish,
     room: Option<Name>,
     patience: Duration,
+    capabilities: Capabilities,
     /// Random for each run, so that the server can tell a reconnect from a second client.
     process: u64,
     /// The number of sign-ins sent.
@@ -82,6 +84,10 @@ impl Connector {
             wish: config.wish,
             room: config.room.clone(),
             patience: config.patience,
+            capabilities: match config.can_change_server {
+                true => Capabilities::ALL,
+                false => Capabilities::ALL.without(Capabilities::CLUSTER),
+            },
             process,
             attempts: 0,
             instance: None,
@@ -197,7 +203,7 @@ impl Connector {
         self.told_busy = false;
         self.attempts += 1;
         self.send(&ToServer::SignIn(SignIn {
-            capabilities: Capabilities::ALL.0,
+            capabilities: self.capabilities.0,
             process: self.process,
             attempt: self.attempts,
             reconnect: self.instance.is_some(),
@@ -216,11 +222,16 @@ impl Connector {
     }
 
     fn decode(&mut self, bytes: &[u8]) {
-        match ToClient::decode(bytes) {
-            Ok(message) => {
-                trace!(?message, "received");
-                self.events.push_back(LinkEvent::Message(message));
+        match ToClient::decode(bytes).inspect(|message| trace!(?message, "received")) {
+            Ok(ToClient::Servers { mut addresses }) => {
+                addresses.truncate(MAX_SERVERS);
+                self.commands.push_back(ConnectionCommand::LearnServers(addresses));
             }
+            Ok(ToClient::Redirect { mut addresses }) => {
+                addresses.truncate(MAX_SERVERS);
+                self.commands.push_back(ConnectionCommand::Redirect(addresses));
+            }
+            Ok(message) => self.events.push_back(LinkEvent::Message(message)),
             // A newer server may say things that this client has no use for.
             Err(DecodeError::UnknownTag(_)) => {}
             Err(DecodeError::Malformed) => self.events.push_back(LinkEvent::Malformed),

@@ -109,6 +109,9 @@ impl Header {
                 Self::calm("The others drew".into(), setting)
             }
             (Some(GameResult { winner: None, .. }), _) => Self::calm("Match Drawn".into(), setting),
+            (None, Some(_)) if table.is_halted => {
+                Self::alarm("The game is paused".into(), "The server has stopped the clocks", None)
+            }
             (None, Some(mover)) => Self::in_turn(now, table, mover, setting),
             // The last move has arrived, and the result is on its way.
             (None, None) => Self::calm(String::new(), setting),

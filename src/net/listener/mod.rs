@@ -94,6 +94,7 @@ pub struct Listener {
     max_connections: usize,
     strain: Strain,
     shutting_down: bool,
+    is_ignoring_newcomers: bool,
     counters: Counters,
 }
 
@@ -116,6 +117,7 @@ impl Listener {
             max_connections,
             strain: Strain::Light,
             shutting_down: false,
+            is_ignoring_newcomers: false,
             counters: Counters::default(),
         }
     }
@@ -137,6 +139,11 @@ impl Listener {
 
     pub fn set_strain(&mut self, strain: Strain) {
         self.strain = strain;
+    }
+
+    /// While this is set no handshake begins, so a client that dials several servers ends up at another.
+    pub fn set_ignoring_newcomers(&mut self, is_ignoring: bool) {
+        self.is_ignoring_newcomers = is_ignoring;
     }
 
     /// Lets this key in even while the server is overloaded.
@@ -238,6 +245,7 @@ impl Listener {
                 return self.handle_sealed(now, path, slot, number, datagram);
             }
             _ if self.shutting_down => return None,
+            (Body::Hello { .. }, _) if self.is_ignoring_newcomers => return None,
             // The client is still sending `Finish`, so our first sealed packet was lost.
             (Body::Finish(_), Some(slot)) if self.slots[slot as usize].path == path => {
                 self.slots[slot as usize].connection.confirm();

@@ -1,7 +1,5 @@
 //! A tournament as it is stored: its head in row 0, which is rewritten, and then a row for each step.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{
@@ -13,15 +11,12 @@ use crate::{
     server::{ids::TournamentId, store::TournamentRow},
 };
 
-/// A name as it is shown, and its folding, which a later Unicode might do otherwise.
-type StoredName = (Arc<str>, Arc<str>);
-
 #[derive(Serialize, Deserialize)]
 struct StoredHead {
-    code: StoredName,
+    code: Name,
     settings: TournamentSettings,
     seed: u64,
-    entrants: Vec<StoredName>,
+    entrants: Vec<Name>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,10 +28,8 @@ pub(super) enum Damage {
 }
 
 pub(super) fn head_row(id: TournamentId, head: &Head) -> TournamentRow {
-    let store = |name: &Name| (name.shown().clone(), name.folded().clone());
-    let Head { code, settings, seed, entrants } = head;
-    let entrants = entrants.iter().map(store).collect();
-    encode(id, 0, &StoredHead { code: store(code), settings: *settings, seed: *seed, entrants })
+    let Head { code, settings, seed, entrants } = head.clone();
+    encode(id, 0, &StoredHead { code, settings, seed, entrants })
 }
 
 /// `number` counts the tournament's steps from 1.
@@ -46,11 +39,9 @@ pub(super) fn step_row(id: TournamentId, number: u32, step: &Step) -> Tournament
 
 /// `rows` are one tournament's, in order.
 pub(super) fn replay(rows: &[TournamentRow]) -> Result<Contest, Damage> {
-    let load = |(shown, folded)| Name::from_stored(shown, folded);
     let StoredHead { code, settings, seed, entrants } = decode(&rows[0], 0)?;
     settings.check().map_err(|_| Damage::Row(0))?;
-    let entrants = entrants.into_iter().map(load).collect();
-    let mut contest = Contest::new(Head { code: load(code), settings, seed, entrants });
+    let mut contest = Contest::new(Head { code, settings, seed, entrants });
     for (row, number) in rows[1..].iter().zip(1..) {
         contest.apply(&decode(row, number)?).map_err(|_| Damage::Sequence(number))?;
     }

@@ -29,7 +29,7 @@ pub use self::{
 };
 use self::{conductor::Conductor, contest::Contest, step::Head};
 use super::{
-    ids::{PlayerId, TournamentId},
+    ids::{Epoch, PlayerId, TournamentId},
     store::{TournamentChanges, TournamentRow},
     table::{GameRecord, Terms},
 };
@@ -37,8 +37,7 @@ use crate::{
     game::Variant,
     net::Rng,
     protocol::{
-        EntrantGame, Farewell, GameId, LIST_ROWS, Name, StandingRow, TournamentSettings,
-        TournamentStatus,
+        EntrantGame, Farewell, GameId, Name, StandingRow, TournamentSettings, TournamentStatus,
     },
     time::{Time, Timers},
 };
@@ -87,9 +86,19 @@ impl Hosted {
 
     /// Takes in what an earlier run stored. Restore its games next, and then call [`Self::resume`].
     pub fn restore(&mut self, now: Time, rows: &[TournamentRow]) {
+        self.next_id = TournamentId(rows.last().map_or(0, |row| row.tournament.saturating_add(1)));
+        self.adopt(now, rows);
+    }
+
+    /// Gives new tournaments ids that no other server of a cluster uses.
+    pub fn number_for(&mut self, Epoch(epoch): Epoch) {
+        self.next_id = TournamentId(epoch << u32::BITS);
+    }
+
+    /// As [`Self::restore`], for the tournaments of a server that has died.
+    pub fn adopt(&mut self, now: Time, rows: &[TournamentRow]) {
         for rows in rows.chunk_by(|a, b| a.tournament == b.tournament) {
             let id = TournamentId(rows[0].tournament);
-            self.next_id = TournamentId(id.0.saturating_add(1));
             match log::replay(rows) {
                 Ok(contest) => {
                     self.by_game.extend(contest.games_in_progress().map(|game| (game, id)));
@@ -105,6 +114,7 @@ impl Hosted {
     pub fn resume(&mut self, now: Time, is_in_progress: impl Fn(GameId) -> bool) {
         let mut lost: Vec<_> = self.by_game.keys().copied().collect();
         lost.retain(|&game| !is_in_progress(game));
+        lost.sort();
         for game in lost {
             self.update_by_game(game, |conductor| conductor.handle_game_lost(now, game));
         }
@@ -243,6 +253,19 @@ impl Hosted {
         id.ok_or_else(|| HostedError::no_tournament(code))
     }
 
+    pub fn has_code(&self, folded: &str) -> bool {
+        self.by_code.contains_key(folded)
+    }
+
+    /// Oldest first.
+    pub fn codes(&self) -> impl Iterator<Item = &Name> {
+        self.tournaments.values().map(|conductor| conductor.contest().code())
+    }
+
+    pub fn has_ended(&self, id: TournamentId) -> bool {
+        self.contest(id).is_none_or(Contest::has_ended)
+    }
+
     pub fn tournament_of_game(&self, game: GameId) -> Option<TournamentId> {
         self.by_game.get(&game).copied()
     }
@@ -264,6 +287,17 @@ impl Hosted {
         self.contest(id).is_some_and(|contest| contest.entrant(name).is_some())
     }
 
+    /// In any tournament.
+    pub fn is_entered(&self, name: &Name) -> bool {
+        !self.entered_by(name).is_empty()
+    }
+
+    /// Whether any tournament's standings have the name as it is spelled.
+    pub fn shows(&self, name: &Name) -> bool {
+        let mut entrants = self.entered_by(name).into_iter().flat_map(|id| self.entrants(id));
+        entrants.any(|entrant| entrant.shown() == name.shown())
+    }
+
     pub fn is_in_sign_up(&self, id: TournamentId) -> bool {
         self.contest(id).is_some_and(Contest::is_in_sign_up)
     }
@@ -281,11 +315,6 @@ impl Hosted {
         let open = all().filter(|conductor| !conductor.contest().has_ended());
         let ended = all().rev().filter(|conductor| conductor.contest().has_ended());
         open.chain(ended).map(move |conductor| conductor.status(now))
-    }
-
-    /// As many of [`Self::statuses`] as a player is shown.
-    pub fn list(&self, now: Time) -> Vec<TournamentStatus> {
-        self.statuses(now).take(LIST_ROWS).collect()
     }
 
     pub fn standings(

@@ -9,6 +9,7 @@ use crate::{
     },
     server::{
         admins::{self, NextStep},
+        cluster::inquiry::Finding,
         event::{ConnectionEvent, Event},
         ids::ConnectionId,
         store::{HostQuery, Query},
@@ -39,10 +40,14 @@ pub(super) const STORE_IS_BEHIND: &str =
 impl Hub {
     /// For a connection whose first message is a host's.
     pub(super) fn admit_admin(&mut self, now: Time, connection: ConnectionId, message: &[u8]) {
-        let admit = |key| self.admins.admit(connection, key);
-        if self.players.hand_over_guest(now, connection, admit) {
+        if self.make_guest_an_admin(now, connection) {
             self.route_admin_message(now, connection, message);
         }
+    }
+
+    /// Returns whether they have the host's key. If not, they are turned away.
+    pub(super) fn make_guest_an_admin(&mut self, now: Time, connection: ConnectionId) -> bool {
+        self.players.hand_over_guest(now, connection, |key| self.admins.admit(connection, key))
     }
 
     pub(super) fn route_admin_event(
@@ -119,6 +124,10 @@ impl Hub {
             AdminRequest::BackupPiece { .. } => {
                 Err("a restart or another backup has interrupted this one; try again".into())
             }
+            AdminRequest::Drain => Err(
+                "this server has no --database, so no other can take its games; stop it as usual"
+                    .into(),
+            ),
             AdminRequest::NewSeason => self.begin_season(),
             AdminRequest::CreateTournament { code, settings } => {
                 self.create_for_host(now, &code, settings)
@@ -133,17 +142,23 @@ impl Hub {
     }
 
     fn say(&mut self, text: &str) -> AdminResult {
-        let text = printable(text).trim().to_owned();
-        if text.is_empty() || length(&text) > NOTE_LENGTH || text.len() > NOTE_BYTES {
-            return Err(format!("a note has 1 to {NOTE_LENGTH} characters"));
-        }
-        let everyone = self.players.iter().filter_map(|player| self.players.recipient(player));
-        let count = self.wire.tell_all(everyone, &text);
+        let text = as_note(text).ok_or(format!("a note has 1 to {NOTE_LENGTH} characters"))?;
+        let elsewhere = self.findings.iter().map(|(_, finding)| match finding {
+            Finding::Told(count) => *count,
+            _ => 0,
+        });
+        let count = elsewhere.sum::<usize>() + self.tell_everyone(&text);
         let plural = if count == 1 { "" } else { "s" };
         let text = format!("Told {count} player{plural}: {text}");
         info!("host: {text}");
         // A note is not stored, so its reply has nothing to wait for.
         Ok(Outcome::Reply(AdminReply::Done { text }))
+    }
+
+    /// Returns how many there are.
+    pub(super) fn tell_everyone(&mut self, note: &str) -> usize {
+        let everyone = self.players.iter().filter_map(|player| self.players.recipient(player));
+        self.wire.tell_all(everyone, note)
     }
 
     fn set_chat(&mut self, is_on: bool) -> AdminResult {
@@ -160,8 +175,13 @@ impl Hub {
             return Err(STORE_IS_BEHIND.into());
         }
         let old = self.moderation.season();
-        self.moderation.end_season(self.ladder.end_season());
-        self.events.push_back(Event::SeasonEnded);
+        if self.sharing.is_some() {
+            // The ladder follows when this comes back in the feed.
+            self.moderation.end_season(Vec::new());
+        } else {
+            self.moderation.end_season(self.ladder.end_season());
+            self.events.push_back(Event::SeasonEnded);
+        }
         Ok(Outcome::Changed(format!(
             "Season {} has begun, and the last ladder is kept for export ladder --season {old}.",
             self.moderation.season()
@@ -175,4 +195,10 @@ impl Hub {
             self.tell(player, Notice::Rating(rating, None));
         }
     }
+}
+
+/// What players are shown of a host's text. `None` if it is empty or too long.
+pub(super) fn as_note(typed: &str) -> Option<String> {
+    let text = printable(typed).trim().to_owned();
+    (!text.is_empty() && length(&text) <= NOTE_LENGTH && text.len() <= NOTE_BYTES).then_some(text)
 }

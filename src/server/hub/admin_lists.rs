@@ -1,5 +1,7 @@
 //! What the host is shown. A long list goes a page at a time, so that none holds up play.
 
+use std::collections::BTreeMap;
+
 use tracing::info;
 
 use super::{
@@ -12,6 +14,7 @@ use crate::{
         ServerStatus,
     },
     server::{
+        cluster::inquiry::Finding,
         ids::{ConnectionId, PlayerId},
         ladder::{Row, Tally},
         store::{Answer, HostAnswer, HostQuery, ReadError, Restricted},
@@ -22,13 +25,30 @@ use crate::{
 };
 
 const ROWS_PER_PAGE: usize = 1000;
+/// A place in the list of players is a server's epoch, and below it this many bits for a place there.
+const PLACE_BITS: u32 = 32;
 
 impl Hub {
     pub(super) fn report_status(&self, now: Time) -> Outcome {
+        let mut status = self.own_status(now);
+        for (_, finding) in &self.findings {
+            if let Finding::Status(other) = finding {
+                status.players += other.players;
+                status.watchers += other.watchers;
+                status.games += other.games;
+                status.games_finished += other.games_finished;
+                status.tournaments += other.tournaments;
+                status.store_lag_ms = status.store_lag_ms.max(other.store_lag_ms);
+            }
+        }
+        Outcome::Reply(AdminReply::Status(status))
+    }
+
+    pub(super) fn own_status(&self, now: Time) -> ServerStatus {
         let stats = self.stats(now);
         let count =
             |is_so: fn(&&Restricted) -> bool| self.moderation.restricted().filter(is_so).count();
-        Outcome::Reply(AdminReply::Status(ServerStatus {
+        ServerStatus {
             version: env!("CARGO_PKG_VERSION").into(),
             uptime_seconds: (now - Time::ZERO).as_secs(),
             players: stats.players as u64,
@@ -42,13 +62,34 @@ impl Hub {
             banned: count(|entry| entry.is_banned) as u64,
             muted: count(|entry| entry.is_muted) as u64,
             store_lag_ms: stats.store_lag.as_millis() as u64,
-        }))
+        }
     }
 
+    /// In a cluster, each page is one server's.
     pub(super) fn report_players(&self, from: u64) -> Outcome {
-        let Page { rows, next } = self.players.page(from, ROWS_PER_PAGE);
-        let rows = rows.into_iter().map(|player| self.describe_player(player)).collect();
+        let elsewhere = self.findings.iter().filter_map(|(epoch, finding)| match finding {
+            Finding::PlayerPage(page) => Some((epoch.0, page.clone())),
+            _ => None,
+        });
+        let own = self.own_players(from).map(|page| (self.own_number(), page));
+        let mut pages: BTreeMap<_, _> = elsewhere.chain(own).collect();
+        let Page { rows, next } =
+            pages.pop_first().map_or(Page { rows: Vec::new(), next: None }, |(_, page)| page);
+        let next = next.or(pages.keys().next().map(|server| server << PLACE_BITS));
         Outcome::Reply(AdminReply::Players(Page { rows, next }))
+    }
+
+    /// `None` if `from` is past this server's.
+    pub(super) fn own_players(&self, from: u64) -> Option<Page<PlayerDetails>> {
+        let first = self.own_number() << PLACE_BITS;
+        let place = u32::try_from(from.saturating_sub(first)).ok()?;
+        let Page { rows, next } = self.players.page(place.into(), ROWS_PER_PAGE);
+        let rows = rows.into_iter().map(|player| self.describe_player(player)).collect();
+        Some(Page { rows, next: next.map(|place| first + place) })
+    }
+
+    fn own_number(&self) -> u64 {
+        self.sharing.as_ref().map_or(0, |sharing| sharing.epoch.0)
     }
 
     fn describe_player(&self, player: PlayerId) -> PlayerDetails {
@@ -72,6 +113,19 @@ impl Hub {
     }
 
     pub(super) fn report_games(&self, from: u64) -> Outcome {
+        let mut rows = self.own_games(from);
+        for (_, finding) in &self.findings {
+            if let Finding::GamePage(more) = finding {
+                rows.extend_from_slice(more);
+            }
+        }
+        rows.sort_by_key(|game| game.id);
+        rows.truncate(ROWS_PER_PAGE);
+        let next = rows.get(ROWS_PER_PAGE - 1).map(|last| last.id.0 + 1);
+        Outcome::Reply(AdminReply::Games(Page { rows, next }))
+    }
+
+    pub(super) fn own_games(&self, from: u64) -> Vec<GameDetails> {
         let describe = |table: &Table| GameDetails {
             id: table.id(),
             variant: table.game().variant(),
@@ -80,11 +134,7 @@ impl Hub {
             is_paused: table.is_paused(),
             room: table.room().map(ToString::to_string),
         };
-        let tables = self.tables.all_in_progress(GameId(from), ROWS_PER_PAGE);
-        let last = tables.last().filter(|_| tables.len() == ROWS_PER_PAGE);
-        let next = last.map(|table| table.id().0 + 1);
-        let rows = tables.into_iter().map(describe).collect();
-        Outcome::Reply(AdminReply::Games(Page { rows, next }))
+        self.tables.all_in_progress(GameId(from), ROWS_PER_PAGE).into_iter().map(describe).collect()
     }
 
     pub(super) fn report_restrictions(&self) -> Outcome {

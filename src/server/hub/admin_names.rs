@@ -28,9 +28,7 @@ const NAMESAKES_SHOWN: usize = 5;
 impl Hub {
     pub(super) fn restore_rulings(&mut self, rulings: Rulings) {
         self.moderation = Moderation::new(rulings);
-        for entry in self.moderation.restricted().filter(|entry| entry.is_banned) {
-            self.ladder.set_hidden(&entry.name, true);
-        }
+        self.moderation.banned().for_each(|name| self.ladder.set_hidden(name, true));
     }
 
     /// Gives an applicant the name that the host has given them, and returns whether there is one.
@@ -75,13 +73,23 @@ impl Hub {
         self.check_room_to_restrict(&name)?;
         let key = self.key_of(&name);
         self.moderation.ban(&name, key);
-        self.ladder.set_hidden(&name, true);
-        self.hosted.ban(now, &name);
-        self.hosted.rename(&name, &self.as_listed(&name));
-        let player = self.players.by_name(name.folded());
-        let forfeit = player.map_or("", |player| self.expel(now, player, Farewell::Banned));
+        let forfeit = self.enforce_ban(now, &name);
         let warning = key.map(|key| self.warn_of_shared_key(key)).unwrap_or_default();
         Ok(Outcome::Changed(format!("Banned {name}{forfeit}.{warning}")))
+    }
+
+    /// Returns the words for what it costs them.
+    pub(super) fn enforce_ban(&mut self, now: Time, name: &Name) -> &'static str {
+        self.ladder.set_hidden(name, true);
+        self.hosted.ban(now, name);
+        self.hosted.rename(name, &self.as_listed(name));
+        let player = self.players.by_name(name.folded());
+        player.map_or("", |player| self.expel(now, player, Farewell::Banned))
+    }
+
+    pub(super) fn lift_ban(&mut self, name: &Name) {
+        self.ladder.set_hidden(name, false);
+        self.hosted.rename(name, name);
     }
 
     pub(super) fn unban(&mut self, typed: &str) -> AdminResult {
@@ -90,8 +98,7 @@ impl Hub {
             return Ok(Outcome::Unchanged(format!("{name} was not banned.")));
         }
         self.moderation.unban(&name);
-        self.ladder.set_hidden(&name, false);
-        self.hosted.rename(&name, &name);
+        self.lift_ban(&name);
         Ok(Outcome::Changed(format!("Lifted the ban on {name}.")))
     }
 
@@ -130,16 +137,29 @@ impl Hub {
         }
         self.check_can_rename(&old, &new, key)?;
         self.moderation.rename(&old, &new, key);
-        self.ladder.rename(&old, &new);
-        self.journal.record_rename(now, &old, &new);
-        self.hosted.rename(&old, &self.as_listed(&new));
+        // In a cluster the rest follows when this comes back in the feed.
+        if self.sharing.is_none() {
+            self.rename_everywhere(now, &old, &new);
+        }
+        Ok(Outcome::Changed(format!("Renamed {old} to {new}.")))
+    }
+
+    pub(super) fn rename_everywhere(&mut self, now: Time, old: &Name, new: &Name) {
+        self.ladder.rename(old, new);
         self.events.push_back(Event::Renamed { old: old.clone(), new: new.clone() });
+        self.rename_in_play(now, old, new);
+    }
+
+    /// Everywhere but on the ladder.
+    pub(super) fn rename_in_play(&mut self, now: Time, old: &Name, new: &Name) {
+        self.journal.record_rename(now, old, new);
+        self.hosted.rename(old, &self.as_listed(new));
         if let Some(player) = self.players.by_name(old.folded()) {
             self.challenges.withdraw_all(player);
             self.players.rename(player, new.clone());
             self.tell(player, Notice::Renamed(new.clone()));
         }
-        for seat in self.tables.rename(&old, &new) {
+        for seat in self.tables.rename(old, new) {
             let fact = Fact::Renamed { mark: seat.mark, name: new.clone() };
             self.route_facts(now, seat.table, vec![fact]);
         }
@@ -150,7 +170,6 @@ impl Hub {
                 self.send_watcher_snapshot(now, follower, table);
             }
         }
-        Ok(Outcome::Changed(format!("Renamed {old} to {new}.")))
     }
 
     fn check_can_rename(
@@ -163,7 +182,7 @@ impl Hub {
             return Err("names cannot change on a server that runs one --tournament".into());
         }
         if let Some(other) = self.find_name(new).filter(|other| other != old) {
-            return Err(format!("there is a player called {other} already; choose another name"));
+            return Err(name_is_in_use(&other));
         }
         if let Registration::LookAlike(other) =
             self.ladder.registration(new, key.unwrap_or(PublicKey([0; 32])))
@@ -241,6 +260,10 @@ impl Hub {
             })
             .or_else(|| self.moderation.restriction(folded).map(|entry| entry.name.clone()))
     }
+}
+
+pub(super) fn name_is_in_use(name: &Name) -> String {
+    format!("there is a player called {name} already; choose another name")
 }
 
 fn parse_name(typed: &str) -> Result<Name, String> {

@@ -42,7 +42,7 @@ impl Hub {
     }
 
     pub(super) fn report_tournaments(&self, now: Time) -> Outcome {
-        Outcome::Reply(AdminReply::Tournaments { rows: self.tournament_statuses(now) })
+        Outcome::Reply(AdminReply::Tournaments { rows: self.gather_tournaments(now, usize::MAX) })
     }
 
     pub(super) fn report_standings(

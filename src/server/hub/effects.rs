@@ -9,7 +9,7 @@ use crate::{
         hosting,
         ids::PlayerId,
         lobby, players,
-        store::ArchivedGame,
+        store::{ArchivedGame, Claim},
         table::{self, Action, Booking, GameRecord},
         wire::Notice,
     },
@@ -45,7 +45,7 @@ impl Hub {
                 break;
             }
         }
-        if self.hosted.has_unstored_changes() {
+        if self.hosted.has_unstored_changes() || self.ladder.has_proposals() {
             self.journal.record_other_change(now);
         }
         self.journal.gate(now, self.wire.drain_outputs());
@@ -119,10 +119,14 @@ impl Hub {
 
     fn route_lobby_effect(&mut self, now: Time, effect: lobby::Effect) {
         match effect {
-            lobby::Effect::Waiting(player) => self.tell(player, Notice::Waiting),
+            lobby::Effect::Waiting(player) => {
+                self.tell(player, Notice::Waiting);
+                self.note_waiting(player);
+            }
             lobby::Effect::Matched(booking) => drop(self.open_table(now, booking)),
             lobby::Effect::RoomChanged { code, from, to } => {
-                self.journal.record_room(now, code, from, to)
+                self.note_unused(|| Claim::Code(code.clone()));
+                self.journal.record_room(now, code, from, to);
             }
             lobby::Effect::Displaced(player, why) => self.players.turn_away(player, why),
             lobby::Effect::Enter(player) => {
@@ -150,7 +154,10 @@ impl Hub {
                 }
                 self.part_with(now, player, Action::Leave)
             }
-            players::Effect::Forgotten(player) => self.lobby.leave(player),
+            players::Effect::Forgotten(player, name) => {
+                self.lobby.leave(player);
+                self.note_unused(|| Claim::Name(name.folded().clone()));
+            }
             players::Effect::LostSeat(player, why) => {
                 let game = self.tables.missed_game(self.players.name(player)).cloned();
                 self.tell(player, Notice::LostSeat(why, game));

@@ -3,7 +3,7 @@
 use super::Hub;
 use crate::{
     protocol::{
-        EntrantGame, Farewell, Name, Refusal, StandingRow, ToServer, TournamentSettings,
+        EntrantGame, Farewell, LIST_ROWS, Name, Refusal, StandingRow, ToServer, TournamentSettings,
         TournamentStatus,
     },
     server::{
@@ -66,13 +66,9 @@ impl Hub {
         self.hosted.named(code).map_or_else(|_| Vec::new(), |id| self.hosted.results(id, name))
     }
 
-    /// A tournament's code is listed for all to see. So it must not open the games of a private room
-    /// that had the same code earlier.
-    pub fn without_public_codes(&self, mut query: Query) -> Query {
-        if let Query::History(_, viewer) | Query::Game(_, viewer) = &mut query {
-            viewer.rooms.retain(|code| self.hosted.named(code).is_err());
-        }
-        query
+    /// See [`Query::without_codes`].
+    pub fn without_public_codes(&self, query: Query) -> Query {
+        query.without_codes(|code| self.hosted.has_code(code))
     }
 
     /// One at a time, so that each roll call is true when its games are seated.
@@ -95,7 +91,8 @@ impl Hub {
         match request {
             ToServer::Tournaments => {
                 self.check_list(now, player)?;
-                self.send_list(now, player, List::Tournaments(self.hosted.list(now)));
+                let rows = self.gather_tournaments(now, LIST_ROWS);
+                self.send_list(now, player, List::Tournaments(rows));
                 Ok(())
             }
             ToServer::Standings { code } => self.send_standings(now, player, code),
@@ -196,7 +193,7 @@ impl Hub {
         Ok(())
     }
 
-    fn withdraw(&mut self, now: Time, player: PlayerId) {
+    pub(super) fn withdraw(&mut self, now: Time, player: PlayerId) {
         let place = self.lobby.reserve(Seek::default(), Some(player));
         self.join_pool(now, player, place.expect("the open pool takes anyone"));
         self.tell(player, Notice::Withdrawn);
@@ -212,7 +209,7 @@ impl Hub {
         let of = |id| self.hosted.standings(now, id, &self.call_roll(id));
         let hosted = |(status, rows)| List::Standings(rows, Some(status));
         let list = match (code, self.lobby.tournament_of(player)) {
-            (Some(code), _) => self.hosted.named(&code).ok().and_then(of).map(hosted),
+            (Some(code), _) => self.gather_standings(now, &code).map(hosted),
             (None, Some(id)) => of(id).map(hosted),
             (None, None) => self.hosting.standings().map(|rows| List::Standings(rows, None)),
         };

@@ -3,7 +3,7 @@
 use super::Hub;
 use crate::{
     game::Variant,
-    protocol::{Activity, GameId, LIST_ROWS, Name, PlayerRow, Refusal, Subject, ToServer, Wish},
+    protocol::{Activity, GameId, Name, Refusal, Subject, ToServer, Wish},
     server::{
         challenges::Party,
         ids::{PlayerId, TableId},
@@ -113,13 +113,8 @@ impl Hub {
 
     fn list_players(&mut self, now: Time, player: PlayerId) -> Result<(), Refusal> {
         self.check_list(now, player)?;
-        let row = |other| {
-            let name = self.players.name(other);
-            let rank = self.ladder.rating(name.folded()).rank;
-            PlayerRow { rank, activity: self.activity_of(other), name: name.to_string() }
-        };
-        let rows = self.players.iter().take(LIST_ROWS).map(row).collect();
-        self.send_list(now, player, List::Players(rows, self.players.count()));
+        let (rows, count) = self.gather_players();
+        self.send_list(now, player, List::Players(rows, count));
         Ok(())
     }
 
@@ -142,14 +137,8 @@ impl Hub {
         room: Option<String>,
     ) -> Result<(), Refusal> {
         self.check_list(now, player)?;
-        let (mut tables, count) = self.tables.in_progress(&self.viewer(player, room)?, LIST_ROWS);
-        // Among three or more, a game goes on after a ban.
-        let is_banned = |name: &Name| self.moderation.is_banned(name.folded());
-        tables.retain(|table| !table.seats().any(|(_, seat)| is_banned(&seat.contestant.name)));
-        if let Some(recipient) = self.players.recipient(player) {
-            let bytes = self.wire.send_list(recipient, List::Live(tables, count));
-            self.players.charge_for_list(now, player, bytes);
-        }
+        let (games, count) = self.gather_games(&self.viewer(player, room)?);
+        self.send_list(now, player, List::Live(games, count));
         Ok(())
     }
 
@@ -247,7 +236,7 @@ impl Hub {
         if self.hosting.has_tournament() { Err(Refusal::Unsupported) } else { Ok(()) }
     }
 
-    fn check_has_lobby(&self, player: PlayerId) -> Result<(), Refusal> {
+    pub(super) fn check_has_lobby(&self, player: PlayerId) -> Result<(), Refusal> {
         wire::check_has_lobby(self.players.capabilities(player))
     }
 
@@ -265,7 +254,7 @@ impl Hub {
         }
     }
 
-    fn viewer(&self, player: PlayerId, code: Option<String>) -> Result<Viewer, Refusal> {
+    pub(super) fn viewer(&self, player: PlayerId, code: Option<String>) -> Result<Viewer, Refusal> {
         let given =
             code.map(|code| code.parse::<Name>()).transpose().map_err(|_| Refusal::BadName)?;
         let given = given.map(|code| code.folded().clone());
@@ -273,7 +262,7 @@ impl Hub {
         Ok(Viewer { name: self.players.name(player).folded().clone(), rooms })
     }
 
-    fn identify(&self, typed: &str) -> Option<Name> {
+    pub(super) fn identify(&self, typed: &str) -> Option<Name> {
         Some(self.ladder.identify(&typed.parse().ok()?, None))
     }
 

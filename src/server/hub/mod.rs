@@ -9,28 +9,37 @@ mod admin_lists;
 mod admin_names;
 mod admin_tournaments;
 mod effects;
+mod errands;
+mod findings;
 mod hosted;
 mod lobby_requests;
 mod onlookers;
 mod requests;
 mod restore;
+mod sharing;
 mod sign_in;
+mod travel;
 
 use std::{collections::VecDeque, time::Duration};
 
 use rand::SeedableRng;
 
-pub use self::onlookers::{Glimpse, GlimpsedSeat, Overview, Ranking};
+use self::sharing::Sharing;
+pub(super) use self::{
+    errands::{Errand, NewName},
+    travel::REDIRECT_TIME,
+};
 use super::{
     admins::Admins,
     challenges::Challenges,
+    cluster::inquiry::Findings,
     config::Config,
     event::{ConnectionEvent, Event},
     hosted::Hosted,
     hosting::Hosting,
     ids::{ConnectionId, PlayerId, SeatId, TableId},
     journal::{Journal, Mode},
-    ladder::Ladder,
+    ladder::{Ladder, StoredResult},
     leavers::Leavers,
     lobby::Lobby,
     moderation::Moderation,
@@ -64,6 +73,10 @@ pub struct Hub {
     leavers: Leavers,
     wire: Wire,
     restore_time: Duration,
+    /// Set for a server of a cluster.
+    sharing: Option<Sharing>,
+    /// What the other servers have to add to the answer that is being given.
+    findings: Findings,
     events: VecDeque<Event>,
 }
 
@@ -129,6 +142,8 @@ impl Hub {
             journal: Journal::new(stored.mode),
             wire: Wire::default(),
             restore_time: config.restore_time,
+            sharing: None,
+            findings: Findings::new(),
             events: VecDeque::new(),
         }
     }
@@ -187,10 +202,7 @@ impl Hub {
     pub fn handle_flushed(&mut self, now: Time, batch: u64) {
         self.admins.handle_flushed(now, batch);
         for result in self.journal.take_flushed(batch) {
-            if let Some(player) = self.players.by_name(&result.folded_name) {
-                let rating = self.ladder.rating(&result.folded_name);
-                self.tell(player, Notice::Rating(rating, Some(result.points)));
-            }
+            self.tell_result(&result);
         }
         self.route_effects(now);
     }
@@ -353,6 +365,13 @@ impl Hub {
         if let Some(recipient) = self.players.recipient(player) {
             let (table, elapsed) = (self.tables.table(id), self.tables.elapsed(now, id));
             self.wire.snapshot(recipient, TableNow { table, elapsed }, Some(mark));
+        }
+    }
+
+    fn tell_result(&mut self, result: &StoredResult) {
+        if let Some(player) = self.players.by_name(&result.folded_name) {
+            let rating = self.ladder.rating(&result.folded_name);
+            self.tell(player, Notice::Rating(rating, Some(result.points)));
         }
     }
 

@@ -4,61 +4,46 @@ use std::{collections::BTreeSet, time::Duration};
 
 use super::Hub;
 use crate::{
-    game::{Game, Mark},
-    protocol::{GameId, Name, StandingRow, TournamentStatus},
-    server::{ids::TableId, ladder::Leader, privacy::Viewer},
+    protocol::{GameId, Name},
+    server::{
+        cluster::inquiry::Finding,
+        glimpse::{Glimpse, GlimpsedSeat, Overview, Ranking},
+        ids::TableId,
+        ladder::Leader,
+        privacy::Viewer,
+    },
     time::Time,
 };
-
-/// A game in progress at one moment, without what its players say or arrange among themselves.
-#[derive(Clone, Debug)]
-pub struct Glimpse {
-    pub id: GameId,
-    pub game: Game,
-    /// In turn order.
-    pub seats: Vec<GlimpsedSeat>,
-    /// `None` while the game is paused.
-    pub mover: Option<Mark>,
-    pub time_to_move: Option<Duration>,
-    /// It is paused because the server has restarted.
-    pub is_suspended: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct GlimpsedSeat {
-    pub name: Name,
-    pub rank: u32,
-    pub bank: Option<Duration>,
-    /// How much longer the game waits, if it is waiting for this player.
-    pub awaited_for: Option<Duration>,
-    pub is_playing: bool,
-}
-
-/// The whole server, or one room or tournament.
-#[derive(Clone, Debug)]
-pub struct Overview {
-    /// Oldest first.
-    pub games: Vec<Glimpse>,
-    /// With those that there was no room for.
-    pub game_count: usize,
-    pub ranking: Ranking,
-}
-
-#[derive(Clone, Debug)]
-pub enum Ranking {
-    Ladder(Vec<Leader>),
-    Standings(TournamentStatus, Vec<StandingRow>),
-}
 
 impl Hub {
     /// `None` if the game is not in progress, or is not for this viewer.
     pub fn glimpse(&self, now: Time, game: GameId, viewer: &Viewer) -> Option<Glimpse> {
-        let id = self.tables.find_in_progress(game)?;
+        let elsewhere = self.findings.iter().find_map(|(_, finding)| match finding {
+            Finding::Glimpse(glimpse) => Some(*glimpse.clone()),
+            _ => None,
+        });
+        let Some(id) = self.tables.find_in_progress(game) else { return elsewhere };
         self.tables.table(id).is_visible_to(viewer).then(|| self.glimpse_of(now, id))
     }
 
     /// `code` is a tournament's or a room's. With none, it is of the public games.
     pub fn overview(
+        &self,
+        now: Time,
+        code: Option<&Name>,
+        most_games: usize,
+        most_names: usize,
+    ) -> Overview {
+        let mut overview = self.own_overview(now, code, most_games, most_names);
+        for (_, finding) in &self.findings {
+            if let Finding::Overview(other) = finding {
+                overview.merge(other, most_games);
+            }
+        }
+        overview
+    }
+
+    fn own_overview(
         &self,
         now: Time,
         code: Option<&Name>,

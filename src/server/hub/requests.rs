@@ -71,7 +71,7 @@ impl Hub {
         self.hosting.handle_backlog(now, player, backlog > Backlog::Small);
     }
 
-    fn route_request(&mut self, now: Time, player: PlayerId, bytes: &[u8]) {
+    pub(super) fn route_request(&mut self, now: Time, player: PlayerId, bytes: &[u8]) {
         let result = match ToServer::decode(bytes) {
             Ok(ToServer::Move { game, turn, cell }) => {
                 return self.play(now, player, game, turn, cell);
@@ -135,6 +135,7 @@ impl Hub {
         if self.tables.may_seek(player)? {
             self.lobby.check_place(player).map_err(wire::refusal_for)?;
             self.stand_up(now, player);
+            self.redirect_if_relayed(now, player);
             self.lobby.seek(player);
         }
         Ok(())

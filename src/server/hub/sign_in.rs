@@ -88,6 +88,10 @@ impl Hub {
         self.ladder.handle_signed_in(now, &applicant.name);
         self.join_pool(now, player, reservation);
         self.welcome(now, player, seat, applicant.wants_a_game);
+        if self.sharing.is_some() {
+            // A server that has been replaced, and has yet to find out, must not welcome anybody.
+            self.journal.record_other_change(now);
+        }
         if is_renamed {
             self.tell(player, Notice::Renamed(applicant.name.clone()));
         }
@@ -95,7 +99,7 @@ impl Hub {
     }
 
     /// Gives the applicant's name the form that the ladder has it in, and says whose it is.
-    fn look_up(&mut self, now: Time, applicant: &mut Applicant) -> Registration {
+    pub(super) fn look_up(&mut self, now: Time, applicant: &mut Applicant) -> Registration {
         applicant.name = self.ladder.identify(&applicant.name, Some(applicant.key()));
         let is_signed_in = |folded: &str| self.players.by_name(folded).is_some();
         for removed in self.ladder.make_room_for(now, &applicant.name, is_signed_in) {

@@ -68,6 +68,12 @@ impl Logs {
         self.logs.insert(game, log);
     }
 
+    /// For a log that the store has under another server's numbers, and so is to get again.
+    pub(super) fn adopt(&mut self, game: GameId, log: Log) {
+        self.logs.insert(game, Log { handed_over: 0, first_chunk: None, ..log });
+        self.changed.insert(game);
+    }
+
     /// Returns whether anything changed. Nothing that follows a game's end is kept.
     pub(super) fn append(&mut self, game: GameId, fact: &Fact) -> bool {
         let Some(log) = self.logs.get_mut(&game).filter(|log| !log.has_ended) else { return false };

@@ -15,7 +15,7 @@ use tracing::{error, warn};
 pub use self::replay::SavedGame;
 use self::{
     gate::Gate,
-    logs::Logs,
+    logs::{Log, Logs},
     pending::{PendingGames, PendingRooms},
 };
 use super::{
@@ -40,6 +40,9 @@ const MAX_UNFLUSHED_RESULTS: usize = 65_536;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Recording,
+    /// The same for a server of a cluster. Another may take its games over at any moment, so play
+    /// waits for the store however long that takes.
+    Shared,
     /// Games end with the server, and whatever an earlier run left is deleted.
     Clearing,
     /// There is no store, or its games belong to a server of another kind and are left as they are.
@@ -91,11 +94,26 @@ impl Journal {
         if self.mode != Mode::Recording {
             return Vec::new();
         }
+        self.take_in(now, chunks, Logs::reopen)
+    }
+
+    /// The same for the journal of a server that has died. The next batch has all that goes on.
+    pub fn adopt(&mut self, now: Time, chunks: Vec<Chunk>) -> Vec<SavedGame> {
+        self.touch(now);
+        self.take_in(now, chunks, Logs::adopt)
+    }
+
+    fn take_in(
+        &mut self,
+        now: Time,
+        chunks: Vec<Chunk>,
+        keep: fn(&mut Logs, GameId, Log),
+    ) -> Vec<SavedGame> {
         let mut games = Vec::new();
         for (game, replayed) in replay::replay(chunks) {
             match replayed {
                 Ok((saved, log)) => {
-                    self.logs.reopen(game, log);
+                    keep(&mut self.logs, game, log);
                     games.push(saved);
                 }
                 Err(why) => self.discard(now, game, why),
@@ -112,7 +130,7 @@ impl Journal {
     }
 
     pub fn is_recording(&self) -> bool {
-        self.mode == Mode::Recording
+        matches!(self.mode, Mode::Recording | Mode::Shared)
     }
 
     pub fn record_opening(&mut self, now: Time, setup: &Setup, keys: &[PublicKey]) {
@@ -174,6 +192,10 @@ impl Journal {
         self.batches + u64::from(self.unbatched_since.is_some())
     }
 
+    pub fn has_unbatched_changes(&self) -> bool {
+        self.unbatched_since.is_some()
+    }
+
     pub fn is_writing(&self) -> bool {
         self.writing_since.is_some()
     }
@@ -221,7 +243,7 @@ impl Journal {
     pub fn gate(&mut self, now: Time, outputs: impl Iterator<Item = Output>) {
         outputs.for_each(|output| self.gate.hold(output));
         let was_behind = self.is_behind;
-        self.is_behind = self.is_recording() && self.lag(now) >= MAX_WAIT;
+        self.is_behind = self.mode == Mode::Recording && self.lag(now) >= MAX_WAIT;
         if self.is_behind && !was_behind {
             self.times_behind += 1;
             if self.warnings.take(now, secs(60), 1) {
@@ -244,7 +266,7 @@ impl Journal {
     }
 
     pub fn poll_timeout(&self) -> Option<Time> {
-        let is_waiting = self.is_recording() && !self.is_behind;
+        let is_waiting = self.mode == Mode::Recording && !self.is_behind;
         self.unstored_since().filter(|_| is_waiting).map(|since| since + MAX_WAIT)
     }
 

@@ -4,6 +4,7 @@ use super::{
     Ladder,
     register::Entry,
     row::{Row, Tally},
+    update::Update,
 };
 use crate::protocol::{Name, Page};
 
@@ -42,7 +43,9 @@ impl Ladder {
 
     /// The next key to play under the name gets it, with its points.
     pub fn release(&mut self, name: &Name) {
-        if let Some(account) = self.names.account(name.folded()) {
+        if let Some(proposed) = &mut self.proposed {
+            proposed.push(Update::Release { name: name.clone() });
+        } else if let Some(account) = self.names.account(name.folded()) {
             self.names[account].row.owner = None;
             self.keep(name);
         }
@@ -57,6 +60,7 @@ impl Ladder {
         if let Some(account) = self.names.account(old.folded()) {
             self.names.rename(account, new);
         }
+        self.proposed.iter_mut().flatten().for_each(|update| update.rename(old.folded(), new));
         if let Some(batch) = &mut self.waiting {
             batch.removed.retain(|folded| folded != new.folded());
         }

@@ -5,6 +5,8 @@ mod edits;
 mod ranking;
 mod register;
 mod row;
+mod shared;
+mod update;
 mod usage;
 
 use std::{
@@ -12,8 +14,13 @@ use std::{
     sync::Arc,
 };
 
-pub use self::row::{Changes, MAX_POINTS, Row, Tally};
+use serde::{Deserialize, Serialize};
+
 use self::{ranking::Ranking, register::Register, row::Account, usage::Usage};
+pub use self::{
+    row::{Changes, MAX_POINTS, Row, Tally, points_for},
+    update::Update,
+};
 use crate::{
     net::PublicKey,
     protocol::{GameId, Name},
@@ -49,13 +56,13 @@ impl Registration {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rating {
     pub points: u32,
     pub rank: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Leader {
     pub name: Arc<str>,
     pub rating: Rating,
@@ -77,14 +84,14 @@ pub struct StoredResult {
 /// Results that go to the store together.
 #[derive(Default)]
 struct Batch {
-    updates: BTreeMap<Account, Update>,
+    updates: BTreeMap<Account, NewTotal>,
     removed: Vec<Arc<str>>,
     /// Every name starts at 0, and the updates come after that.
     begins_a_season: bool,
 }
 
 #[derive(Default)]
-struct Update {
+struct NewTotal {
     new_total: u32,
     games: Vec<PointsChange>,
 }
@@ -98,6 +105,8 @@ pub struct Ladder {
     hidden: HashSet<Arc<str>>,
     waiting: Option<Batch>,
     writing: Option<Batch>,
+    /// Set for a ladder that several servers share: what this one has yet to send to the database.
+    proposed: Option<Vec<Update>>,
 }
 
 impl Default for Ladder {
@@ -123,6 +132,7 @@ impl Ladder {
             hidden: HashSet::new(),
             waiting: None,
             writing: None,
+            proposed: None,
         }
     }
 
@@ -161,6 +171,7 @@ impl Ladder {
     ) -> Vec<Name> {
         let mut removed = Vec::new();
         while self.names.len() >= self.max_names
+            && !self.is_shared()
             && self.names.account(name.folded()).is_none()
             && let Some(account) = self.usage.pop_long_unused(now)
         {
@@ -198,6 +209,9 @@ impl Ladder {
     /// Gives `name` to `key` as it sits down, since every game that starts has a result, even for a
     /// player who leaves before the end.
     pub fn claim(&mut self, name: &Name, key: PublicKey) {
+        if self.is_shared() {
+            return self.propose_claim(name, key);
+        }
         let account = self.names.enter(name);
         self.names[account].row.owner = Some(key);
     }
@@ -205,7 +219,7 @@ impl Ladder {
     /// Has a claimed name stored as it stands, though it has no rated result. Its owner then outlives a
     /// restart, and the archive has a row to list its games from.
     pub fn keep(&mut self, name: &Name) {
-        if let Some(account) = self.names.account(name.folded()) {
+        if let Some(account) = self.names.account(name.folded()).filter(|_| !self.is_shared()) {
             let update = self.waiting.get_or_insert_default().updates.entry(account).or_default();
             update.new_total = self.names[account].row.points;
         }
@@ -220,7 +234,9 @@ impl Ladder {
     /// Claims `name`, and keeps it on the ladder until [`Self::handle_game_over`].
     pub fn handle_seated(&mut self, name: &Name, key: PublicKey) {
         self.claim(name, key);
-        self.usage.start_game(self.names.enter(name));
+        if !self.is_shared() {
+            self.usage.start_game(self.names.enter(name));
+        }
     }
 
     /// The same for a game from before a restart. An owner that the store has is the later news.
@@ -238,28 +254,32 @@ impl Ladder {
     }
 
     /// Returns what it did to each one's points. A name that was never claimed gets them, and no owner.
+    /// On a shared ladder only the database can tell, so each change is given as 0.
     pub fn record<'a>(
         &mut self,
         now: Time,
         game: GameId,
         scores: impl IntoIterator<Item = (&'a Name, Score)>,
     ) -> Vec<i32> {
+        if let Some(proposed) = &mut self.proposed {
+            let before = proposed.len();
+            let result =
+                |(name, score): (&Name, _)| Update::Result { game, name: name.clone(), score };
+            proposed.extend(scores.into_iter().map(result));
+            return vec![0; proposed.len() - before];
+        }
         let mut changes = Vec::new();
         let batch = self.waiting.get_or_insert_default();
         for (name, score) in scores {
             let account =
                 self.names.account(name.folded()).unwrap_or_else(|| self.names.enter(name));
             self.usage.touch(now, account);
-            let Row { points, tally, .. } = &mut self.names[account].row;
-            tally.count(score);
-            let before = *points;
-            *points = before.saturating_add_signed(points_for(score)).min(MAX_POINTS);
+            let change = self.names[account].row.count(score);
             let update = batch.updates.entry(account).or_default();
-            update.new_total = *points;
+            update.new_total = self.names[account].row.points;
             if update.games.len() == MAX_UNTOLD_GAMES {
                 update.games.remove(0);
             }
-            let change = *points as i32 - before as i32;
             update.games.push(PointsChange { game, change });
             changes.push(change);
         }
@@ -288,21 +308,30 @@ impl Ladder {
     /// The rows from the last [`Self::poll_write`] are safe, so they now count for ranks.
     pub fn handle_stored(&mut self) -> Vec<StoredResult> {
         if self.is_beginning_a_season() {
-            let totals = self.names.entries_mut().filter_map(|entry| entry.stored_points.as_mut());
-            totals.for_each(|points| *points = 0);
-            self.ranking = self.ranking.cleared();
+            self.clear_ranking();
         }
         let mut results = Vec::new();
         for (account, update) in self.writing.take().into_iter().flat_map(|batch| batch.updates) {
-            let entry = &mut self.names[account];
-            let old_total = entry.stored_points.replace(update.new_total);
-            if !self.hidden.contains(&entry.row.folded) {
-                self.ranking.update(account, old_total, update.new_total);
-            }
-            let result = |points| StoredResult { folded_name: entry.row.folded.clone(), points };
+            self.rank_at(account, update.new_total);
+            let folded = &self.names[account].row.folded;
+            let result = |points| StoredResult { folded_name: folded.clone(), points };
             results.extend(update.games.into_iter().map(result));
         }
         results
+    }
+
+    fn rank_at(&mut self, account: Account, points: u32) {
+        let entry = &mut self.names[account];
+        let old_total = entry.stored_points.replace(points);
+        if !self.hidden.contains(&entry.row.folded) {
+            self.ranking.update(account, old_total, points);
+        }
+    }
+
+    fn clear_ranking(&mut self) {
+        let totals = self.names.entries_mut().filter_map(|entry| entry.stored_points.as_mut());
+        totals.for_each(|points| *points = 0);
+        self.ranking = self.ranking.cleared();
     }
 
     fn rating_for(&self, points: u32) -> Rating {
@@ -325,13 +354,5 @@ impl Ladder {
             self.waiting.get_or_insert_default().removed.push(entry.row.folded.clone());
         }
         Name::from_stored(entry.row.shown, entry.row.folded)
-    }
-}
-
-fn points_for(score: Score) -> i32 {
-    match score {
-        Score::Win => 5,
-        Score::Draw => 2,
-        Score::Loss => -5,
     }
 }

@@ -8,7 +8,7 @@ use std::{
 
 use slab::Slab;
 
-use super::row::{Account, Row, Tally};
+use super::row::{Account, Row};
 use crate::{
     net::PublicKey,
     protocol::Name,
@@ -95,9 +95,7 @@ impl Register {
             }
             return account;
         }
-        let row =
-            Row { folded: folded.clone(), shown, owner: None, points: 0, tally: Tally::default() };
-        let slot = self.entries.insert(Entry { row, stored_points: None }) as u32;
+        let slot = self.entries.insert(Entry { row: Row::new(name), stored_points: None }) as u32;
         let account = Account { seniority: self.next_seniority, slot };
         self.next_seniority = self.next_seniority.saturating_add(1);
         self.accounts.insert(folded, account);

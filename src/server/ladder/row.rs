@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::{net::PublicKey, score::Score};
+use serde::{Deserialize, Serialize};
+
+use crate::{net::PublicKey, protocol::Name, score::Score};
 
 /// Bounds the ranking's memory.
 pub const MAX_POINTS: u32 = 10_000_000;
@@ -23,7 +25,7 @@ impl Account {
 }
 
 /// One name as it is stored.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Row {
     pub folded: Arc<str>,
     pub shown: Arc<str>,
@@ -33,8 +35,33 @@ pub struct Row {
     pub tally: Tally,
 }
 
+impl Row {
+    /// With no owner and no games.
+    pub fn new(name: &Name) -> Self {
+        let (folded, shown) = (name.folded().clone(), name.shown().clone());
+        Self { folded, shown, owner: None, points: 0, tally: Tally::default() }
+    }
+
+    /// Takes in a rated game, and returns what it did to the points.
+    pub fn count(&mut self, score: Score) -> i32 {
+        self.tally.count(score);
+        let before = self.points;
+        self.points = before.saturating_add_signed(points_for(score)).min(MAX_POINTS);
+        self.points as i32 - before as i32
+    }
+}
+
+/// What a result is worth, unless it would take a total below 0 or above [`MAX_POINTS`].
+pub fn points_for(score: Score) -> i32 {
+    match score {
+        Score::Win => 5,
+        Score::Draw => 2,
+        Score::Loss => -5,
+    }
+}
+
 /// The rated games of one season.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     pub wins: u32,
     pub draws: u32,
@@ -42,7 +69,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub(super) fn count(&mut self, score: Score) {
+    fn count(&mut self, score: Score) {
         let count = match score {
             Score::Win => &mut self.wins,
             Score::Draw => &mut self.draws,

@@ -161,11 +161,13 @@ impl Lobby {
 
     /// Reopens the rooms that an earlier run had, so that whoever is back first finds theirs as it was.
     pub fn restore_rooms(&mut self, rooms: Vec<(Arc<str>, Variant)>, until: Time) {
-        let pools: Vec<_> = rooms
-            .into_iter()
-            .map(|(code, variant)| self.open_pool(Venue::Room(code), variant))
-            .collect();
-        pools.iter().for_each(|&pool| self.pools[pool].members += 1);
+        let mut pools = self.restored.take().map(|(_, pools)| pools).unwrap_or_default();
+        for (code, variant) in rooms {
+            let venue = Venue::Room(code);
+            let pool = self.pool_at(&venue).unwrap_or_else(|| self.open_pool(venue, variant));
+            self.pools[pool].members += 1;
+            pools.push(pool);
+        }
         self.restored = (!pools.is_empty()).then_some((until, pools));
     }
 
@@ -292,6 +294,26 @@ impl Lobby {
                 |member: &&Member| member.pool == pool && member.activity == Activity::Resting;
             self.members.values().filter(rests).count() < self.pools[pool].members as usize
         })
+    }
+
+    /// The folded codes of all rooms, even those whose members are idle.
+    pub fn room_codes(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.pools.values().filter_map(|pool| pool.venue.room())
+    }
+
+    pub fn has_room_code(&self, folded_code: &Arc<str>) -> bool {
+        self.pool_at(&Venue::Room(folded_code.clone())).is_some()
+    }
+
+    /// Those who wait for anybody to play this with, in order of arrival.
+    pub fn open_queue(&self, variant: Variant) -> &[PlayerId] {
+        self.pool_at(&Venue::Open(variant)).map_or(&[], |pool| &self.pools[pool].queue)
+    }
+
+    /// Each such queue's variant and first player.
+    pub fn heads_of_open_queues(&self) -> impl Iterator<Item = (Variant, PlayerId)> {
+        let open = self.pools.values().filter(|pool| matches!(pool.venue, Venue::Open(_)));
+        open.filter_map(|pool| Some((pool.variant, *pool.queue.first()?)))
     }
 
     pub fn is_seeking(&self, player: PlayerId) -> bool {

@@ -2,11 +2,17 @@
 
 use tracing::info;
 
-use super::roster::{Player, Presence, Roster, Session};
+use super::{
+    guests::Guest,
+    roster::{Player, Presence, Roster, Session},
+};
 use crate::{
     net::{OriginRateLimits, PublicKey},
-    protocol::{Farewell, Name, Wish},
-    server::{ids::PlayerId, ladder::Registration},
+    protocol::{Capabilities, Farewell, Name, SignIn, Wish},
+    server::{
+        ids::{ConnectionId, PlayerId},
+        ladder::Registration,
+    },
     time::{RateLimit, Time, secs},
 };
 
@@ -31,6 +37,34 @@ pub struct Applicant {
 }
 
 impl Applicant {
+    /// If the name is not valid, the error is the session to turn away.
+    pub(super) fn new(
+        connection: ConnectionId,
+        &Guest { key, origin, .. }: &Guest,
+        request: &SignIn,
+        instance: u64,
+    ) -> Result<Self, Session> {
+        let SignIn { capabilities, process, attempt, reconnect, ready, wish, .. } = *request;
+        let session = Session {
+            connection,
+            capabilities: Capabilities(capabilities),
+            key,
+            origin,
+            process,
+            attempt,
+            launched: if reconnect { 0 } else { connection.serial() },
+            instance,
+        };
+        Ok(Self {
+            name: request.name.parse().map_err(|_| session)?,
+            is_reconnecting: reconnect,
+            wants_a_game: ready,
+            wish,
+            room: request.room.clone(),
+            session,
+        })
+    }
+
     pub fn key(&self) -> PublicKey {
         self.session.key
     }

@@ -43,6 +43,10 @@ impl Guests {
         true
     }
 
+    pub(super) fn get(&self, connection: ConnectionId) -> Option<&Guest> {
+        self.guests.get(&connection)
+    }
+
     pub(super) fn remove(&mut self, connection: ConnectionId) -> Option<Guest> {
         let guest = self.guests.remove(&connection)?;
         self.timers.cancel(connection, guest.timer);

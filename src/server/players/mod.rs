@@ -25,7 +25,9 @@ use super::{
 };
 use crate::{
     net::{Close, PublicKey},
-    protocol::{Abort, Capabilities, ChatText, Farewell, Message, Name, Page, Refusal, SignIn},
+    protocol::{
+        Abort, Capabilities, ChatText, Farewell, Message, Name, Page, Refusal, SignIn, Wish,
+    },
     time::{RateLimit, Time},
 };
 
@@ -41,7 +43,7 @@ pub enum Effect {
     Quit(PlayerId),
     /// They have lost their seat, but their connection is open and will tell them when it can.
     LostSeat(PlayerId, Abort),
-    Forgotten(PlayerId),
+    Forgotten(PlayerId, Name),
 }
 
 pub struct Players {
@@ -116,31 +118,50 @@ impl Players {
         connection: ConnectionId,
         request: SignIn,
     ) -> Option<Applicant> {
-        let Guest { key, origin, .. } = self.guests.remove(connection)?;
-        let SignIn { capabilities, process, attempt, reconnect, ready, name, wish, room } = request;
-        let capabilities = Capabilities(capabilities);
-        let session = Session {
-            connection,
-            capabilities,
-            key,
-            origin,
+        let guest = self.guests.remove(connection)?;
+        let applicant = Applicant::new(connection, &guest, &request, self.instance);
+        applicant
+            .map_err(|session| self.reject_as(now, &request.name, session, Farewell::BadName))
+            .ok()
+    }
+
+    /// The same applicant, but only to be looked at. The guest stays a guest.
+    pub fn preview_applicant(
+        &self,
+        connection: ConnectionId,
+        request: &SignIn,
+    ) -> Option<Applicant> {
+        Applicant::new(connection, self.guests.get(connection)?, request, self.instance).ok()
+    }
+
+    /// For a guest who is served by another server from now on. Returns their key and origin.
+    pub fn take_guest(&mut self, connection: ConnectionId) -> Option<(PublicKey, IpAddr)> {
+        self.guests.remove(connection).map(|guest| (guest.key, guest.origin))
+    }
+
+    /// The same for a player, whose connection stays open. Returns their origin, and a sign-in that
+    /// gives them the same session there.
+    pub fn hand_over(&mut self, player: PlayerId) -> (IpAddr, SignIn) {
+        debug!("{} moves to another server", self.name(player));
+        let Session { capabilities, origin, process, attempt, .. } = self.roster[player].session;
+        self.sign_out(player);
+        let sign_in = SignIn {
+            capabilities: capabilities.0,
             process,
             attempt,
-            launched: if reconnect { 0 } else { connection.serial() },
-            instance: self.instance,
+            reconnect: true,
+            ready: false,
+            name: self.name(player).to_string(),
+            wish: Wish::default(),
+            room: None,
         };
-        let Ok(name) = name.parse() else {
-            self.reject_as(now, &name, session, Farewell::BadName);
-            return None;
-        };
-        Some(Applicant {
-            name,
-            is_reconnecting: reconnect,
-            wants_a_game: ready,
-            wish,
-            room,
-            session,
-        })
+        (origin, sign_in)
+    }
+
+    /// For a player whose connection is no longer this server's concern. They may come back.
+    pub fn sign_out(&mut self, player: PlayerId) {
+        self.roster[player].presence = Presence::Disconnected;
+        self.effects.push_back(Effect::Disconnected(player));
     }
 
     /// Returns the player whom the applicant would take over, if that name is signed in already.
@@ -229,8 +250,7 @@ impl Players {
     pub fn turn_away(&mut self, player: PlayerId, why: Farewell) {
         info!("{} left: turned away, {}", self.name(player), why.word());
         self.close(self.roster[player].session.connection, why);
-        self.roster[player].presence = Presence::Disconnected;
-        self.effects.push_back(Effect::Disconnected(player));
+        self.sign_out(player);
     }
 
     /// The host has sent them away, so they give up any seat.
@@ -264,8 +284,8 @@ impl Players {
     pub fn handle_unseated(&mut self, player: PlayerId) {
         if self.roster.get(player).is_some_and(|found| found.presence == Presence::Disconnected) {
             debug!("{} is signed out", self.name(player));
+            self.effects.push_back(Effect::Forgotten(player, self.name(player).clone()));
             self.roster.remove(player);
-            self.effects.push_back(Effect::Forgotten(player));
         }
     }
 

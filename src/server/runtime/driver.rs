@@ -8,11 +8,11 @@ use super::{
     metrics,
     report_file::ReportFile,
     server::Server,
-    writer::Writer,
+    storage::Storage,
 };
 use crate::{
     net::io::{Clock, RunningClock, ServerSocket},
-    server::{Event, Stats, hosting, store::Store},
+    server::{Event, Stats, hosting},
     time::{Time, ms, secs},
 };
 
@@ -41,12 +41,11 @@ pub async fn run(
     mut server: Server,
     mut socket: ServerSocket,
     mut requests: Option<Requests>,
-    store: Option<Box<dyn Store>>,
+    mut storage: impl Storage,
     report: Option<&ReportFile>,
     stop: impl Future<Output = ()>,
 ) -> Outcome {
     let (mut clock, real) = (RunningClock::start(), Clock::start());
-    let mut writer = Writer::start(store);
     let (mut stop, mut stopping) = (pin!(stop), false);
     let (mut load, mut tournament, mut out) = (Load::default(), None, Vec::new());
     let mut nap_end = None;
@@ -59,7 +58,7 @@ pub async fn run(
             napping && received < MAX_UNANSWERED && server.is_holding_messages()
         };
         // What was stored during a sleep has waited long enough.
-        writer.exchange(clock.now(), &mut server);
+        storage.exchange(clock.now(), &mut server);
         transmit(&mut server, &mut socket, clock.now(), &mut out);
         // Datagrams come before timers, or a player whose heartbeat is in the socket would be found silent.
         for _ in 0..MAX_BATCHES {
@@ -84,7 +83,7 @@ pub async fn run(
             server.handle_request(now, request);
         }
         server.handle_timeout(now);
-        writer.exchange(now, &mut server);
+        storage.exchange(now, &mut server);
         if !acks_can_wait(&server, received) {
             transmit(&mut server, &mut socket, now, &mut out);
         }
@@ -101,7 +100,7 @@ pub async fn run(
         if load.record(woke, real.now(), received) {
             server.set_strain(load.strain());
             metrics::publish(
-                &Stats { store_failures: writer.failures(), ..server.stats(now) },
+                &Stats { store_failures: storage.failures(), ..server.stats(now) },
                 load.share(),
             );
         }
@@ -112,7 +111,7 @@ pub async fn run(
         while let Some(end) = nap_end.filter(|&end| real.now() < end) {
             std::thread::park_timeout(end - real.now());
             let roused = real.now().min(end);
-            writer.exchange(clock.now(), &mut server);
+            storage.exchange(clock.now(), &mut server);
             transmit(&mut server, &mut socket, clock.now(), &mut out);
             load.add_work(real.now().min(end) - roused);
         }
@@ -127,11 +126,11 @@ pub async fn run(
             Some(request) = async { requests.as_mut()?.recv().await }, if !napping => {
                 server.handle_request(clock.now(), request);
             }
-            () = writer.news(), if !napping => {}
+            () = storage.news(), if !napping => {}
             () = tokio::time::sleep(due.min(RunningClock::MAX_SLEEP)), if !napping => {}
         }
     }
-    let flushed = tokio::time::timeout(FLUSH_TIME, writer.finish(clock.now(), &mut server)).await;
+    let flushed = tokio::time::timeout(FLUSH_TIME, storage.finish(clock.now(), &mut server)).await;
     Outcome { tournament, stored: flushed == Ok(true) }
 }
 

@@ -8,12 +8,13 @@ use std::{
 };
 
 use bytes::Bytes;
-use tokio::sync::{Semaphore, mpsc, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 
 use crate::{
     net::{Close, PublicKey},
     server::{
         ConnectionEvent, ConnectionId, Hub, Output,
+        cluster::Inquiry,
         store::{Answer, Query, ReadError},
     },
     time::Time,
@@ -25,7 +26,7 @@ const MAX_QUEUED_REQUESTS: usize = 1024;
 const MAX_UNREAD: usize = 1024;
 const MAX_READS: usize = 4;
 
-type Look = Box<dyn FnOnce(Time, &Hub) + Send>;
+pub(super) type Look = Box<dyn FnOnce(Time, &Hub) + Send>;
 type Reader = oneshot::Sender<Result<Answer, ReadError>>;
 
 /// What the server says on a local connection. The channel closes with the connection.
@@ -51,9 +52,19 @@ pub enum Report {
 pub struct Request(pub(super) RequestKind);
 
 pub(super) enum RequestKind {
-    Open { key: PublicKey, origin: IpAddr, opened: oneshot::Sender<LocalConnection> },
+    Open {
+        key: PublicKey,
+        origin: IpAddr,
+        opened: oneshot::Sender<LocalConnection>,
+    },
     Report(ConnectionId, Report),
-    Look(Look),
+    /// `inquiry` is what the other servers of a cluster are asked first. The turn ends once the
+    /// server has taken the request, so a look that waits for them holds up no other.
+    Look {
+        inquiry: Option<Inquiry>,
+        look: Look,
+        _turn: OwnedSemaphorePermit,
+    },
     Read(Query, Reader),
 }
 
@@ -93,15 +104,17 @@ impl ServerHandle {
         self.send(RequestKind::Report(connection, report)).await;
     }
 
-    /// `look` runs on the server's thread, so it should only copy what it needs.
+    /// `look` runs on the server's thread, so it should only copy what it needs. In a cluster, what it
+    /// sees takes in the other servers' answers to `inquiry`.
     pub async fn look<T: Send + 'static>(
         &self,
+        inquiry: Option<Inquiry>,
         look: impl FnOnce(Time, &Hub) -> T + Send + 'static,
     ) -> Option<T> {
-        let _turn = self.looks.acquire().await.ok()?;
+        let _turn = self.looks.clone().acquire_owned().await.ok()?;
         let (answer, answered) = oneshot::channel();
         let look = move |now, hub: &Hub| drop(answer.send(look(now, hub)));
-        self.send(RequestKind::Look(Box::new(look))).await;
+        self.send(RequestKind::Look { inquiry, look: Box::new(look), _turn }).await;
         answered.await.ok()
     }
 

@@ -1,17 +1,18 @@
 //! A [`Hub`] behind a [`Listener`]: datagrams in, datagrams out.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, net::SocketAddr, time::Duration};
 
 use rand::{RngExt, SeedableRng};
 
-use super::local::{LocalConnections, LocalReads, Request, RequestKind};
+use super::local::{LocalConnections, LocalReads, Look, Request, RequestKind};
 use crate::{
     net::{self, Backlog, Listener, ListenerEvent, Path, Rng, SecretKey, Strain},
     protocol::{Farewell, Message},
     server::{
         Config, ConnectionEvent, ConnectionId, Event, Hub, Output, Stats,
+        cluster::{self, Inquiry, Node},
         ladder::Ladder,
-        store::{Answer, Batch, Query, ReadError, Saved},
+        store::{Answer, Batch, Joined, Query, ReadError, Saved},
         table::Table,
     },
     time::{Time, earliest},
@@ -21,12 +22,16 @@ use crate::{
 const SPARE_CONNECTIONS: usize = 8192;
 
 /// After any `handle_*` call, drain `poll_event`, `poll_write`, `poll_query` and `poll_transmit`, and then sleep
-/// until `poll_timeout`.
+/// until `poll_timeout`. A server of a cluster has `poll_database` in the place of `poll_write`.
 pub struct Server {
     listener: Listener,
     local: LocalConnections,
     local_reads: LocalReads,
     hub: Hub,
+    /// Set for a server of a cluster. All that goes to and from the hub then passes through it.
+    node: Option<Node>,
+    /// Those that wait for the other servers, each under its number.
+    looks: BTreeMap<u64, Look>,
     /// The longest that any game waits for a player.
     rejoin_time: Duration,
     /// The connections whose backlog is not small, and what the hub was last told of each.
@@ -50,6 +55,24 @@ impl Server {
         })
     }
 
+    /// One of a cluster, which players reach at `address`.
+    pub fn join(
+        now: Time,
+        config: Config,
+        identity: SecretKey,
+        address: SocketAddr,
+        joined: Joined,
+        rng: Rng,
+    ) -> Self {
+        let mut node = None;
+        let server = Self::around(&config, identity, rng, |_, rng| {
+            let (new_node, hub) = Node::new(now, config.clone(), address, joined, rng);
+            node = Some(new_node);
+            hub
+        });
+        Self { node, ..server }
+    }
+
     fn around(
         config: &Config,
         identity: SecretKey,
@@ -65,6 +88,8 @@ impl Server {
             local: LocalConnections::default(),
             local_reads: LocalReads::default(),
             hub: hub(instance, rng),
+            node: None,
+            looks: BTreeMap::new(),
             rejoin_time: config.longest_rejoin_time(),
             backlogs: BTreeMap::new(),
             is_shutting_down: false,
@@ -93,7 +118,7 @@ impl Server {
                 let _ = opened.send(self.local.open(id, key, origin));
             }
             RequestKind::Report(connection, report) => self.local.handle_report(connection, report),
-            RequestKind::Look(look) => look(now, &self.hub),
+            RequestKind::Look { inquiry, look, .. } => self.begin_look(now, inquiry, look),
             RequestKind::Read(query, reader) => {
                 self.local_reads.begin(self.hub.without_public_codes(query), reader)
             }
@@ -107,9 +132,37 @@ impl Server {
         self.exchange(now);
         if !self.is_shutting_down {
             self.report_drained_backlogs(now);
-            self.hub.handle_timeout(now);
+        }
+        match &mut self.node {
+            Some(node) => node.handle_timeout(now, &mut self.hub),
+            None if self.is_shutting_down => {}
+            None => self.hub.handle_timeout(now),
+        }
+        self.exchange(now);
+    }
+
+    /// What a server of a cluster has for its database. There is no more until the response.
+    pub fn poll_database(&mut self, now: Time) -> Option<cluster::Request> {
+        self.node.as_mut()?.poll_request(now, &mut self.hub)
+    }
+
+    pub fn handle_database(&mut self, now: Time, response: cluster::Response) {
+        if let Some(node) = &mut self.node {
+            node.handle_response(now, &mut self.hub, response, &mut || {
+                self.listener.next_local_peer()
+            });
             self.exchange(now);
         }
+    }
+
+    /// The database has said that there is something for this server to read.
+    pub fn handle_database_news(&mut self) {
+        self.node.iter_mut().for_each(Node::handle_wake);
+    }
+
+    /// False while a server of a cluster is without its database.
+    pub fn is_serving(&self) -> bool {
+        self.node.as_ref().is_none_or(Node::has_lease)
     }
 
     /// The batch from the last [`Self::poll_write`] would survive a crash.
@@ -147,6 +200,10 @@ impl Server {
     pub fn shut_down(&mut self, now: Time) {
         if !std::mem::replace(&mut self.is_shutting_down, true) {
             self.hub.handle_shutdown(now);
+            if let Some(node) = &mut self.node {
+                node.shut_down();
+                self.pass_on_outputs(now);
+            }
         }
         self.listener.shut_down(now, &Farewell::Shutdown.encode());
         self.local.shut_down(&Farewell::Shutdown.encode());
@@ -154,7 +211,7 @@ impl Server {
 
     /// Whether a shutdown has no more goodbyes to say.
     pub fn is_shut_down(&self) -> bool {
-        self.listener.is_shut_down()
+        self.listener.is_shut_down() && self.node.as_ref().is_none_or(Node::is_stopped)
     }
 
     pub fn poll_event(&mut self) -> Option<Event> {
@@ -177,7 +234,10 @@ impl Server {
     }
 
     pub fn poll_timeout(&self) -> Option<Time> {
-        let hub = self.hub.poll_timeout().filter(|_| !self.is_shutting_down);
+        let hub = match &self.node {
+            Some(node) => node.poll_timeout(&self.hub),
+            None => self.hub.poll_timeout().filter(|_| !self.is_shutting_down),
+        };
         earliest([hub, self.listener.poll_timeout()])
     }
 
@@ -194,22 +254,7 @@ impl Server {
     /// event, since it closes a connection whose queue is full.
     fn exchange(&mut self, now: Time) {
         loop {
-            while let Some(output) = self.hub.poll_output() {
-                match output {
-                    _ if output.connection().is_local() => self.local.handle_output(output),
-                    Output::Send(connection, bytes) => {
-                        match self.hub.is_watching(connection) {
-                            true => self.listener.send_unhurried(now, connection, bytes),
-                            false => self.listener.send(now, connection, bytes),
-                        }
-                        self.report_growing_backlog(now, connection);
-                    }
-                    Output::RequestReceipt(connection) => self.listener.request_receipt(connection),
-                    Output::Close(connection, reason) => {
-                        self.listener.close(now, connection, reason)
-                    }
-                }
-            }
+            self.pass_on_outputs(now);
             let event = self.listener.poll_event().map(|(to, event)| (to, connection_event(event)));
             let Some((connection, event)) = event.or_else(|| self.local.poll_event()) else {
                 break;
@@ -220,11 +265,62 @@ impl Server {
                 self.listener.await_return(connection, key, now + self.rejoin_time);
             }
             if !self.is_shutting_down {
-                self.hub.handle_connection(now, connection, event);
+                self.report(now, connection, event);
             }
         }
-        if !self.is_shutting_down && self.hub.is_finished(now) {
+        self.listener.set_ignoring_newcomers(!self.is_serving());
+        self.finish_looks(now);
+        let is_drained = self.node.as_ref().is_some_and(|node| node.is_drained(now));
+        if !self.is_shutting_down && (is_drained || self.hub.is_finished(now)) {
             self.shut_down(now);
+        }
+    }
+
+    fn report(&mut self, now: Time, connection: ConnectionId, event: ConnectionEvent) {
+        match &mut self.node {
+            Some(node) => node.handle_connection(now, &mut self.hub, connection, event),
+            None => self.hub.handle_connection(now, connection, event),
+        }
+    }
+
+    fn poll_output(&mut self, now: Time) -> Option<Output> {
+        match &mut self.node {
+            Some(node) => node.poll_output(now, &mut self.hub),
+            None => self.hub.poll_output(),
+        }
+    }
+
+    fn pass_on_outputs(&mut self, now: Time) {
+        while let Some(output) = self.poll_output(now) {
+            match output {
+                _ if output.connection().is_local() => self.local.handle_output(output),
+                Output::Send(connection, bytes) => {
+                    match self.hub.is_watching(connection) {
+                        true => self.listener.send_unhurried(now, connection, bytes),
+                        false => self.listener.send(now, connection, bytes),
+                    }
+                    self.report_growing_backlog(now, connection);
+                }
+                Output::RequestReceipt(connection) => self.listener.request_receipt(connection),
+                Output::Close(connection, reason) => self.listener.close(now, connection, reason),
+            }
+        }
+    }
+
+    fn begin_look(&mut self, now: Time, inquiry: Option<Inquiry>, look: Look) {
+        let Some((node, inquiry)) = self.node.as_mut().zip(inquiry) else {
+            return look(now, &self.hub);
+        };
+        let number = self.looks.last_key_value().map_or(0, |(last, _)| last + 1);
+        self.looks.insert(number, look);
+        node.begin_look(now, &mut self.hub, number, inquiry);
+    }
+
+    fn finish_looks(&mut self, now: Time) {
+        while let Some((number, findings)) = self.node.as_mut().and_then(Node::poll_look) {
+            if let Some(look) = self.looks.remove(&number) {
+                self.hub.with_findings(findings, |hub| look(now, hub));
+            }
         }
     }
 
@@ -233,15 +329,15 @@ impl Server {
         let reported = || self.backlogs.get(&connection).copied().unwrap_or(Backlog::Small);
         if backlog > Backlog::Small && backlog > reported() && !self.is_shutting_down {
             self.backlogs.insert(connection, backlog);
-            self.hub.handle_connection(now, connection, ConnectionEvent::Backlog(backlog));
+            self.report(now, connection, ConnectionEvent::Backlog(backlog));
         }
     }
 
     fn report_drained_backlogs(&mut self, now: Time) {
         let has_drained =
             |&connection: &_, _: &mut _| self.listener.backlog(connection) == Backlog::Small;
-        for (connection, _) in self.backlogs.extract_if(.., has_drained) {
-            self.hub.handle_connection(now, connection, ConnectionEvent::Backlog(Backlog::Small));
+        for (connection, _) in self.backlogs.extract_if(.., has_drained).collect::<Vec<_>>() {
+            self.report(now, connection, ConnectionEvent::Backlog(Backlog::Small));
         }
     }
 }

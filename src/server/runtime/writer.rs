@@ -12,11 +12,9 @@ use std::{
 use tokio::sync::watch;
 use tracing::{error, info};
 
-use super::server::Server;
+use super::{reader, server::Server, storage::Storage};
 use crate::{
-    server::store::{
-        Answer, Archive, Batch, Flush, MemoryStore, Query, ReadError, Store, WriteError,
-    },
+    server::store::{Answer, Batch, Flush, MemoryStore, Query, ReadError, Store, WriteError},
     time::{Time, ms},
 };
 
@@ -36,7 +34,8 @@ struct Progress {
     failures: u64,
 }
 
-pub(super) struct Writer {
+/// The [`Storage`] of a lone server.
+pub struct Writer {
     /// With no store, batches count as stored and flushed at once.
     threads: Option<Threads>,
     /// Then only the latest games and past seasons are kept, here, to be looked back at.
@@ -54,7 +53,7 @@ struct Threads {
 
 impl Writer {
     /// Each commit unparks the thread that calls this.
-    pub(super) fn start(store: Option<Box<dyn Store>>) -> Self {
+    pub fn start(store: Option<Box<dyn Store>>) -> Self {
         let threads = store.map(|mut store| {
             let ((batches, batch_inbox), (queries, query_inbox)) =
                 (mpsc::channel(), mpsc::channel());
@@ -66,7 +65,10 @@ impl Writer {
                     store.take_reader().unwrap_or_else(|| Box::new(MemoryStore::default()));
                 thread::scope(|scope| {
                     let report = &report;
-                    scope.spawn(move || run_reader(&*reader, &query_inbox, &answer_outbox, report));
+                    let announce = || report.send_modify(|_| {});
+                    scope.spawn(move || {
+                        reader::run(&*reader, &query_inbox, &answer_outbox, announce)
+                    });
                     run_store(&mut *store, &batch_inbox, report, &server_thread);
                 });
                 // Closing its last connection folds its log into its file, and only then is all done.
@@ -79,9 +81,10 @@ impl Writer {
         recent_games.limit_archive(GAMES_KEPT_WITH_NO_STORE).expect("memory is never full");
         Self { threads, recent_games }
     }
+}
 
-    /// Tells the server what has been stored, and takes what is to be.
-    pub(super) fn exchange(&mut self, now: Time, server: &mut Server) {
+impl Storage for Writer {
+    fn exchange(&mut self, now: Time, server: &mut Server) {
         let Some(threads) = &mut self.threads else {
             while let Some(batch) = server.poll_write(now) {
                 server.handle_stored(now);
@@ -109,13 +112,11 @@ impl Writer {
         }
     }
 
-    /// How many writes and flushes have failed.
-    pub(super) fn failures(&self) -> u64 {
+    fn failures(&self) -> u64 {
         self.threads.as_ref().map_or(0, |threads| threads.progress.borrow().failures)
     }
 
-    /// Waits until there is news for [`Self::exchange`].
-    pub(super) async fn news(&mut self) {
+    async fn news(&mut self) {
         if let Some(threads) = &mut self.threads
             && threads.progress.changed().await.is_ok()
         {
@@ -124,9 +125,8 @@ impl Writer {
         std::future::pending().await
     }
 
-    /// Stores everything, and closes the database so that it is one whole file. Returns whether all
-    /// of it reached the disk.
-    pub(super) async fn finish(mut self, now: Time, server: &mut Server) -> bool {
+    /// Stores everything, and closes the database so that it is one whole file.
+    async fn finish(mut self, now: Time, server: &mut Server) -> bool {
         self.exchange(now, server);
         while self.threads.as_ref().is_some_and(|threads| threads.writing.is_some()) {
             self.news().await;
@@ -166,28 +166,6 @@ fn run_store(
         }
         drop(request_flush);
     });
-}
-
-fn run_reader(
-    archive: &dyn Archive,
-    queries: &Receiver<Query>,
-    answers: &Sender<Result<Answer, ReadError>>,
-    progress: &watch::Sender<Progress>,
-) {
-    let mut failures = 0u32;
-    for query in queries {
-        let answer = query.run(archive);
-        if let Err(why) = &answer {
-            // Players can ask as often as they like, so this is logged ever more seldom.
-            failures = failures.saturating_add(1);
-            if failures.is_power_of_two() {
-                error!("cannot read the archive ({why})");
-            }
-        }
-        // This fails only once the server has stopped.
-        let _ = answers.send(answer);
-        progress.send_modify(|_| {});
-    }
 }
 
 fn run_flusher(

@@ -32,6 +32,15 @@ pub enum OpenError {
 }
 
 impl OpenError {
+    /// For a fault that was found in a copy of the ladder at `original`.
+    pub(super) fn said_of(self, original: &Path) -> Self {
+        match self {
+            Self::Damaged(_, why) => Self::Damaged(original.into(), why),
+            Self::Newer { found, known, .. } => Self::Newer { path: original.into(), found, known },
+            other => other,
+        }
+    }
+
     /// For `map_err`.
     pub(super) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         move |error| Self::Unusable(path.into(), error)
@@ -41,7 +50,7 @@ impl OpenError {
 /// Why a write does not count, in words for the log.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct WriteError(pub(super) String);
+pub struct WriteError(pub String);
 
 /// Why the archive cannot be read, in words for the log.
 #[derive(Debug, thiserror::Error)]

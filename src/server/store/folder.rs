@@ -42,6 +42,17 @@ impl Folder {
         self.path.join(LADDER)
     }
 
+    /// With its log, if a crash has left one.
+    pub(super) fn copy_ladder_to(&self, folder: &Path) -> Result<(), OpenError> {
+        for name in [LADDER, LOG].into_iter().filter(|name| self.path.join(name).exists()) {
+            let (from, to) = (self.path.join(name), folder.join(name));
+            let mut original = File::open(&from).map_err(OpenError::at(&from))?;
+            let copied = File::create(&to).and_then(|mut copy| io::copy(&mut original, &mut copy));
+            copied.map_err(OpenError::at(&to))?;
+        }
+        Ok(())
+    }
+
     /// For a folder with no ladder. SQLite would replay an old ladder's log into a new one.
     pub(super) fn check_no_leftovers(&self) -> Result<(), OpenError> {
         let found: Vec<_> =

@@ -64,6 +64,11 @@ impl MemoryStore {
         self.games.iter()
     }
 
+    /// That of the host's rulings.
+    pub fn revision(&self) -> u64 {
+        self.rulings.revision
+    }
+
     /// The ladders of past seasons, oldest first.
     pub fn seasons(&self) -> impl Iterator<Item = &[Row]> {
         self.seasons.values().map(Vec::as_slice)

@@ -32,7 +32,23 @@ pub enum Answer {
 }
 
 impl Query {
+    /// A tournament's code is listed for all to see. So it must not open the games of a private room
+    /// that had the same code earlier.
+    pub fn without_codes(mut self, mut is_public: impl FnMut(&Arc<str>) -> bool) -> Self {
+        if let Self::History(_, viewer) | Self::Game(_, viewer) = &mut self {
+            viewer.rooms.retain(|code| !is_public(code));
+        }
+        self
+    }
+
     pub fn run(&self, archive: &dyn Archive) -> Result<Answer, ReadError> {
+        // If it cannot be told whether a code is secret, it opens nothing.
+        self.clone()
+            .without_codes(|code| archive.is_tournament(code).unwrap_or(true))
+            .answer(archive)
+    }
+
+    fn answer(&self, archive: &dyn Archive) -> Result<Answer, ReadError> {
         let shown_to = |viewer: &Viewer, game: &ArchivedGame| {
             viewer.may_see(game.room.as_ref(), game.seats.iter().map(|seat| &seat.folded))
         };

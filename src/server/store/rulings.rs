@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{net::PublicKey, protocol::Name, server::ladder::Row};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rulings {
     /// Rises with each batch that changes them. By it a store knows a batch that it has had before,
     /// whose edits must not be made twice.
@@ -25,7 +27,7 @@ impl Default for Rulings {
 }
 
 /// A name that is banned, muted or both.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Restricted {
     pub name: Name,
     pub is_banned: bool,
@@ -34,7 +36,7 @@ pub struct Restricted {
 }
 
 /// A rename by the host, kept for when the player's client signs in under the old name.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FormerName {
     /// The old name, in the form in which names are compared.
     pub folded: Arc<str>,
@@ -44,7 +46,7 @@ pub struct FormerName {
 }
 
 /// The host's share of a batch. It is stored first, and the rest of the batch is as it stands after it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct HostChanges {
     pub edits: Vec<Edit>,
     /// All of them, in the place of those that the store has.
@@ -52,10 +54,11 @@ pub struct HostChanges {
 }
 
 /// A change to what is stored already.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Edit {
     /// On the ladder, in the archive and in past seasons. `old` is folded.
     Rename { old: Arc<str>, new: Name },
-    /// Files this ladder away, and sets every name's points and tally to 0.
+    /// Files this ladder away, and sets every name's points and tally to 0. A shared database files
+    /// its own ladder, which is later than any server's, and is given none.
     EndSeason { number: u32, ladder: Vec<Row> },
 }

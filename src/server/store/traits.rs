@@ -1,5 +1,7 @@
 //! What every store does.
 
+use std::sync::Arc;
+
 use super::{
     batch::{ArchivedGame, Batch},
     error::{ReadError, WriteError},
@@ -38,6 +40,12 @@ pub trait Archive: Send {
 
     /// The ladder of a past season, leaving out its first `from` rows.
     fn season(&self, number: u32, from: u64, limit: usize) -> Result<Vec<Row>, ReadError>;
+
+    /// Whether some server of a cluster has a tournament with this folded code. A lone server's hub
+    /// knows all of its own.
+    fn is_tournament(&self, _code: &Arc<str>) -> Result<bool, ReadError> {
+        Ok(false)
+    }
 
     /// `None` if there are no files to copy.
     fn backups(&self) -> Option<&dyn Backups>;

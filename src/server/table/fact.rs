@@ -29,29 +29,12 @@ pub struct Setup {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Contestant {
-    #[serde(with = "stored_name")]
     pub name: Name,
     /// As it was when the game began.
     pub rank: u32,
     /// What their client was welcomed with. A later run of the server must repeat it, or that client
     /// takes this game to be gone.
     pub instance: u64,
-}
-
-/// With its folding, which a later Unicode might do otherwise.
-mod stored_name {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use crate::protocol::Name;
-
-    pub fn serialize<S: Serializer>(name: &Name, serializer: S) -> Result<S::Ok, S::Error> {
-        (name.shown(), name.folded()).serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Name, D::Error> {
-        Deserialize::deserialize(deserializer)
-            .map(|(shown, folded)| Name::from_stored(shown, folded))
-    }
 }
 
 /// Something that has happened at a table.
@@ -129,7 +112,6 @@ pub enum Fact {
     /// By the host. It is never stored, since the journal changes the name in the setup instead.
     Renamed {
         mark: Mark,
-        #[serde(with = "stored_name")]
         name: Name,
     },
 }

@@ -89,6 +89,14 @@ impl MissedGames {
         self.games.get(name.folded()).map(|(_, game)| game)
     }
 
+    pub(super) fn contains(&self, folded: &str) -> bool {
+        self.games.contains_key(folded)
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.by_age.values()
+    }
+
     pub(super) fn pop_released(&mut self) -> Option<(GameId, Mark)> {
         self.released.pop()
     }

@@ -23,7 +23,7 @@ use crate::{
     protocol::{Abort, Departure, GameId, Name, Refusal},
     score::Score,
     server::{
-        ids::{PlayerId, SeatId, TableId},
+        ids::{Epoch, PlayerId, SeatId, TableId},
         privacy::Viewer,
     },
     time::{Time, Timers},
@@ -175,6 +175,11 @@ impl Tables {
         self.ids.reserved_until()
     }
 
+    /// `next_serial` is the highest that any server of the cluster has stored.
+    pub fn follow_cluster(&mut self, epoch: Epoch, next_serial: u64) {
+        self.ids.follow_cluster(epoch, next_serial);
+    }
+
     /// Give each of the facts to [`Self::apply`], and then call [`Self::rearm_or_close`].
     pub fn decide(&self, now: Time, id: TableId, command: Command) -> Decision {
         decide(self.table(id), self.elapsed(now, id), command)
@@ -265,6 +270,15 @@ impl Tables {
     /// The game that this player was away for the end of, unless they have been told.
     pub fn missed_game(&self, name: &Name) -> Option<&MissedGame> {
         self.missed.get(name)
+    }
+
+    pub fn has_missed_game(&self, folded: &str) -> bool {
+        self.missed.contains(folded)
+    }
+
+    /// The folded names of those who have one, in order of age.
+    pub fn names_with_missed_games(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.missed.names()
     }
 
     pub fn take_missed_game(&mut self, folded: &str) -> Option<MissedGame> {

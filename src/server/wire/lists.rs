@@ -22,7 +22,7 @@ const MAX_PAGE_BYTES: usize = MAX_MESSAGE - 3;
 pub enum List<'a> {
     /// Some of the players, and how many there are.
     Players(Vec<PlayerRow>, usize),
-    Live(Vec<&'a Table>, usize),
+    Live(Vec<LiveGame>, usize),
     Past(&'a [ArchivedGame]),
     Archived(&'a ArchivedGame),
     Tournaments(Vec<TournamentStatus>),
@@ -38,9 +38,8 @@ impl List<'_> {
                 let pages = paginate(rows).map(|rows| ToClient::Players { rows });
                 pages.chain([ToClient::PlayersEnd { count: count as u32 }]).collect()
             }
-            Self::Live(tables, count) => {
-                let pages = paginate(tables.into_iter().map(live_game))
-                    .map(|games| ToClient::Live { games });
+            Self::Live(games, count) => {
+                let pages = paginate(games).map(|games| ToClient::Live { games });
                 pages.chain([ToClient::LiveEnd { count: count as u32 }]).collect()
             }
             Self::Past(games) => {
@@ -85,7 +84,7 @@ pub fn finished_game(game: &ArchivedGame) -> FinishedGame {
     }
 }
 
-fn live_game(table: &Table) -> LiveGame {
+pub fn live_game(table: &Table) -> LiveGame {
     let names = table.seats().map(|(_, seat)| seat.contestant.name.to_string()).collect();
     LiveGame { id: table.id(), variant: table.game().variant(), names }
 }

@@ -1,6 +1,7 @@
 //! Turns what has happened into the messages of `spec/game.md`. Nothing else in the server makes a
 //! message for a client, or looks at what a client is capable of.
 
+pub mod cluster;
 mod hosted;
 mod lists;
 mod notice;
@@ -16,7 +17,7 @@ use bytes::Bytes;
 
 use self::table::{millis, result_note};
 pub(super) use self::{
-    lists::{List, finished_game},
+    lists::{List, finished_game, live_game},
     notice::Notice,
     table::TableNow,
 };
@@ -184,6 +185,7 @@ impl Wire {
                 hosted::describe_verdict(news, verdict, to.capabilities).into_iter().for_each(send)
             }
             Notice::Withdrawn => send(ToClient::Withdrawn),
+            Notice::Redirect(address) => send(ToClient::Redirect { addresses: vec![address] }),
         }
         if needs_receipt {
             self.outputs.push_back(Output::RequestReceipt(to.connection));
@@ -289,6 +291,7 @@ fn newer_than_first_release(message: &ToClient) -> Option<(Capabilities, Option<
             let text = format!("The host has changed your name to {name}.");
             (Capabilities::MODERATION, Some(ToClient::Note { text }))
         }
+        ToClient::Servers { .. } | ToClient::Redirect { .. } => (Capabilities::CLUSTER, None),
         ToClient::Keeping { .. } => (Capabilities::RESTARTS, None),
         ToClient::Banks { .. } => (Capabilities::BANKS, None),
         ToClient::Over { winner, ending: Ending::Time } => {

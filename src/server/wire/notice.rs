@@ -1,6 +1,6 @@
 //! What one player can be told, apart from the facts of their table.
 
-use std::time::Duration;
+use std::{net::SocketAddr, time::Duration};
 
 use crate::{
     game::Variant,
@@ -59,4 +59,6 @@ pub enum Notice {
     News(hosted::News),
     HostedVerdict(hosted::News, Verdict),
     Withdrawn,
+    /// They are relayed to this server, and would do better to dial it.
+    Redirect(SocketAddr),
 }

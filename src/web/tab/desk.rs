@@ -52,7 +52,8 @@ impl Desk {
         // A session does not read its key, which is given to the server with the connection.
         let config = Config::new(name, SecretKey([0; 32]), Vec::new());
         // It loses the server whenever the tab loses its page, and must outlast that.
-        let config = Config { room, purpose, patience: 2 * KEPT_FOR, ..config };
+        let (patience, can_change_server) = (2 * KEPT_FOR, false);
+        let config = Config { room, purpose, patience, can_change_server, ..config };
         let (online, remote) = Player::new(&config, clock);
         let client = Attached::new(remote, Controls::default().with_origin(Origin::Browser));
         let tray = Arc::<Mutex<Tray>>::default();

@@ -168,5 +168,8 @@ fn event_for(command: ConnectionCommand) -> ConnectionEvent {
     match command {
         ConnectionCommand::Send(bytes) => ConnectionEvent::Message(bytes),
         ConnectionCommand::Close { reason } => ConnectionEvent::Closed(Close::Goodbye(reason)),
+        ConnectionCommand::LearnServers(_) | ConnectionCommand::Redirect(_) => {
+            unreachable!("a hub of its own names no other server")
+        }
     }
 }

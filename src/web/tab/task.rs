@@ -235,6 +235,7 @@ impl Tab {
             match command {
                 ConnectionCommand::Send(bytes) => self.report(Report::Message(bytes)).await,
                 ConnectionCommand::Close { reason } => self.close(Close::Goodbye(reason)).await,
+                ConnectionCommand::LearnServers(_) | ConnectionCommand::Redirect(_) => {}
             }
         }
     }

@@ -64,6 +64,7 @@ impl Table {
                 self.confirm_board(turn, cells)?;
                 events.push_back(Event::State(self.game.board().clone()));
                 self.start_turn(now, mover, clock_ms)?;
+                self.is_halted = moved.is_none() && mover.is_none();
                 if let Some(mark) = mover {
                     events.extend(self.bank_events(now));
                     events.push_back(Event::Turn { mark, clock_ms });
@@ -186,6 +187,9 @@ impl Table {
     ) -> Result<(), Contradiction> {
         if mover.is_some() && mover != self.game.mover() {
             return Err(Contradiction);
+        }
+        if mover.is_none() {
+            self.stop_banks(now);
         }
         self.mover = mover;
         self.pause.take_if(|_| mover.is_some());

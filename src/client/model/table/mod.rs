@@ -32,6 +32,8 @@ pub struct Table {
     pub increment: Duration,
     /// `None` while the game is not paused.
     pub pause: Option<Pause>,
+    /// The server has called nobody to move, though no move was made: it has lost its database, say.
+    pub is_halted: bool,
     pub pending: Option<PendingMove>,
     /// Oldest first.
     pub chat: VecDeque<ChatLine>,
@@ -124,6 +126,7 @@ impl Table {
             clock: None,
             increment: Duration::ZERO,
             pause: None,
+            is_halted: false,
             pending: None,
             chat: VecDeque::new(),
             result: None,

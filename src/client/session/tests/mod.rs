@@ -123,6 +123,7 @@ impl Scene {
             ConnectionCommand::Close { reason } => {
                 Sent::Goodbye(Farewell::decode(&reason).unwrap())
             }
+            other => panic!("{other:?} follows from no message in these tests"),
         };
         std::iter::from_fn(|| self.session.poll_command()).map(decode).collect()
     }

@@ -4,30 +4,26 @@
 //! names the one before. An index by name would cost a page write for each seat, and another when the
 //! game is deleted. The list costs none, since the player's row is being written anyway.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use rusqlite::{Connection, OptionalExtension, Result, Row, params, types::FromSqlError};
 
 use super::columns::{read_variant, unsigned};
 use crate::{
-    game::{Mark, Move},
+    game::Mark,
     protocol::{ArchiveRange, GameId, Name},
-    record::{Conclusion, Player, Reason, Record, TimedMove},
+    record::{Conclusion, Player, Reason, Record},
     score::Score,
-    server::store::batch::{ArchivedGame, ArchivedSeat},
-    time::ms,
+    server::store::{
+        batch::{ArchivedGame, ArchivedSeat},
+        moves,
+    },
 };
-
-/// A move and its time in milliseconds. The column holds a list of these in postcard.
-type StoredMove = (Move, Option<u32>);
 
 /// The players' rows must have been written. A game that is there already is left as it is.
 pub(super) fn insert(database: &Connection, game: &ArchivedGame) -> Result<()> {
     let ArchivedGame { id, record, room, seats } = game;
     let (id, variant) = (id.0 as i64, record.variant);
-    let millis = |time: Duration| time.as_millis().try_into().unwrap_or(u32::MAX);
-    let moves: Vec<StoredMove> =
-        record.moves.iter().map(|m| (m.played, m.time.map(millis))).collect();
     let inserted = database
         .prepare_cached(
             "INSERT OR IGNORE INTO games (id, ended_at, size, players, win, room, winner, reason, moves)
@@ -41,7 +37,7 @@ pub(super) fn insert(database: &Connection, game: &ArchivedGame) -> Result<()> {
             room,
             record.conclusion.and_then(|conclusion| conclusion.winner).map(u8::from),
             record.conclusion.map(|conclusion| conclusion.reason.word()),
-            postcard::to_allocvec(&moves).expect("moves are plain data"),
+            moves::encode(&record.moves),
         ])?;
     if inserted == 0 {
         return Ok(());
@@ -151,17 +147,14 @@ fn read(database: &Connection, id: GameId) -> Result<Option<(ArchivedGame, Vec<O
 
 /// All but the players.
 fn read_record(id: GameId, row: &Row) -> Result<Record> {
-    let moves: Vec<StoredMove> =
-        postcard::from_bytes(row.get_ref(8)?.as_blob()?).map_err(|_| FromSqlError::InvalidType)?;
-    let timed =
-        |(played, millis): StoredMove| TimedMove { played, time: millis.map(|m| ms(m.into())) };
+    let moves = moves::decode(row.get_ref(8)?.as_blob()?).ok_or(FromSqlError::InvalidType)?;
     let winner = row.get::<_, Option<u8>>(6)?.and_then(|number| number.try_into().ok());
     let reason = row.get_ref(7)?.as_str_or_null()?.map(Reason::from_word);
     Ok(Record {
         id: Some(id.0),
         variant: read_variant(row)?,
         players: Vec::new(),
-        moves: moves.into_iter().map(timed).collect(),
+        moves,
         conclusion: reason.map(|reason| Conclusion { winner, reason }),
         ended_at: Some(unsigned(row, 4)?),
     })

@@ -104,6 +104,12 @@ impl SqliteStore {
         Ok((store, saved))
     }
 
+    /// Opens a copy of what is in `folder`, made in `scratch`. So the original stays in its own format.
+    pub fn open_copy(folder: &Path, scratch: &Path) -> Result<(Self, Saved), OpenError> {
+        Folder::lock(folder)?.copy_ladder_to(scratch)?;
+        Self::open(scratch).map_err(|error| error.said_of(&folder.join(Self::FILE)))
+    }
+
     /// Frees a name, as `Ladder::identify` gives it, and keeps its points. Returns whether the
     /// ladder has it.
     pub fn release(&mut self, name: &Name) -> rusqlite::Result<bool> {

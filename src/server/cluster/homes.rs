@@ -1,0 +1,109 @@
+//! This server as a *home*: the connections that other servers relay to its hub. Each is given an id
+//! here, so that the hub takes it for any other.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::{
+    letter::{Letter, LineId, Outbox, ToFront},
+    passport::{Handover, Input},
+};
+use crate::server::{
+    event::ConnectionEvent,
+    ids::{ConnectionId, Epoch},
+    wire::Output,
+};
+
+struct Line {
+    front: Epoch,
+    id: LineId,
+    /// How many inputs have come down it.
+    received: u64,
+    /// The number of the latest request for a receipt, which replaces any before it.
+    receipt: u64,
+}
+
+#[derive(Default)]
+pub struct Homes {
+    lines: BTreeMap<ConnectionId, Line>,
+    by_line: HashMap<(Epoch, LineId), ConnectionId>,
+}
+
+impl Homes {
+    pub fn is_relayed(&self, connection: ConnectionId) -> bool {
+        self.lines.contains_key(&connection)
+    }
+
+    pub fn open(&mut self, connection: ConnectionId, front: Epoch, id: LineId) {
+        self.by_line.insert((front, id), connection);
+        self.lines.insert(connection, Line { front, id, received: 0, receipt: 0 });
+    }
+
+    /// An input for a line that has moved goes back to its front.
+    pub fn receive(
+        &mut self,
+        front: Epoch,
+        id: LineId,
+        input: Input,
+        outbox: &mut Outbox,
+    ) -> Option<(ConnectionId, Input)> {
+        let Some(&connection) = self.by_line.get(&(front, id)) else {
+            outbox.post(front, Letter::ToFront(id, ToFront::Returned(input)));
+            return None;
+        };
+        self.lines.get_mut(&connection)?.received += 1;
+        if input.is_close() {
+            self.remove(connection);
+        }
+        Some((connection, input))
+    }
+
+    pub fn receive_receipt(
+        &self,
+        front: Epoch,
+        id: LineId,
+        number: u64,
+    ) -> Option<(ConnectionId, Input)> {
+        let connection = *self.by_line.get(&(front, id))?;
+        let delivered = Input::Event(ConnectionEvent::Delivered);
+        (self.lines[&connection].receipt == number).then_some((connection, delivered))
+    }
+
+    pub fn send(&mut self, output: Output, outbox: &mut Outbox) {
+        let Some(line) = self.lines.get_mut(&output.connection()) else { return };
+        let (front, id) = (line.front, line.id);
+        let letter = match output {
+            Output::Send(_, bytes) => ToFront::Send(bytes),
+            Output::RequestReceipt(_) => {
+                line.receipt += 1;
+                ToFront::RequestReceipt(line.receipt)
+            }
+            Output::Close(connection, reason) => {
+                self.remove(connection);
+                ToFront::Close(reason)
+            }
+        };
+        outbox.post(front, Letter::ToFront(id, letter));
+    }
+
+    /// It is the front that opens the line to the next home, so a relay is never more than one hop.
+    pub fn hand_back(&mut self, connection: ConnectionId, handover: Handover, outbox: &mut Outbox) {
+        if let Some(Line { front, id, received, .. }) = self.remove(connection) {
+            outbox.post(front, Letter::ToFront(id, ToFront::Moved { received, handover }));
+        }
+    }
+
+    /// Returns the connections that are gone with it.
+    pub fn handle_lost_server(&mut self, lost: Epoch) -> Vec<ConnectionId> {
+        self.by_line.retain(|&(front, _), _| front != lost);
+        self.lines
+            .extract_if(.., |_, line| line.front == lost)
+            .map(|(connection, _)| connection)
+            .collect()
+    }
+
+    fn remove(&mut self, connection: ConnectionId) -> Option<Line> {
+        let line = self.lines.remove(&connection)?;
+        self.by_line.remove(&(line.front, line.id));
+        Some(line)
+    }
+}

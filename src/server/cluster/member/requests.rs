@@ -1,0 +1,372 @@
+//! Gets each request to the server that it is for. A request that has to wait for the database holds
+//! up those behind it on its connection, so they are all carried out in order.
+
+use std::{collections::VecDeque, time::Duration};
+
+use tracing::info;
+
+use super::Member;
+use crate::{
+    protocol::{AdminReply, Refusal, ToServer},
+    server::{
+        cluster::{
+            claims::Owner,
+            inquiries::Asker,
+            inquiry::{Findings, Inquiry},
+            passport::{Handover, Input},
+        },
+        event::ConnectionEvent,
+        hub::{Errand, Hub, NewName, REDIRECT_TIME},
+        ids::{ConnectionId, Epoch},
+        store::Claim,
+        wire::Output,
+    },
+    time::{Time, secs},
+};
+
+/// A connection with more inputs than this waiting is closed.
+const MAX_HELD: usize = 256;
+/// How long a server that is to stop waits for the host to take its answer.
+const DRAIN_REPLY_TIME: Duration = secs(2);
+
+pub(super) struct Held {
+    wait: Wait,
+    /// It is the first of these that waits.
+    inputs: VecDeque<Input>,
+    /// Its client was told to dial another server, and is still here.
+    has_failed_redirect: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Wait {
+    /// For the database to say whose some claims are.
+    Claims,
+    Findings,
+    /// For a moment, since its owner may have died or a ruling is under way.
+    Tick,
+    /// For its client to dial another server.
+    Redirect {
+        to: Epoch,
+        until: Time,
+    },
+    /// The hub has let it go. It goes once this batch, which releases its name, is stored.
+    Leaving {
+        to: Epoch,
+        batch: u64,
+    },
+}
+
+enum Step {
+    Handle,
+    /// It has been answered.
+    Skip,
+    Wait(Wait),
+    Go(Epoch),
+}
+
+impl Member {
+    /// For a connection that this server's hub has.
+    pub(super) fn dispatch(&mut self, now: Time, hub: &mut Hub, from: ConnectionId, input: Input) {
+        if input.is_close() {
+            self.held.remove(&from);
+            hub.forget_connection(from);
+            self.drain = self.drain.map(|(host, at)| (host, if host == from { now } else { at }));
+        }
+        let Some(held) = self.held.get_mut(&from).filter(|_| !hub.is_urgent(from, &input)) else {
+            let held =
+                Held { wait: Wait::Tick, inputs: [input].into(), has_failed_redirect: false };
+            return self.attend(now, hub, from, held, None);
+        };
+        let is_silent = matches!(input, Input::Event(ConnectionEvent::Silent));
+        let has_gone =
+            is_silent && (held.has_failed_redirect || matches!(held.wait, Wait::Redirect { .. }));
+        if has_gone || held.inputs.len() >= MAX_HELD {
+            self.held.remove(&from);
+            hub.hang_up(now, from);
+        } else {
+            held.inputs.push_back(input);
+        }
+    }
+
+    pub(super) fn retry(
+        &mut self,
+        now: Time,
+        hub: &mut Hub,
+        from: ConnectionId,
+        findings: Option<Findings>,
+    ) {
+        if let Some(held) = self.held.remove(&from) {
+            self.attend(now, hub, from, held, findings);
+        }
+    }
+
+    pub(super) fn retry_overdue(&mut self, now: Time, hub: &mut Hub) {
+        for held in self.held.values_mut() {
+            if matches!(held.wait, Wait::Redirect { until, .. } if until <= now) {
+                (held.wait, held.has_failed_redirect) = (Wait::Tick, true);
+            }
+        }
+        self.retry_where(now, hub, |wait| wait == Wait::Tick);
+    }
+
+    /// Call it while the database's answers about claims are at hand. `lost` have been adopted.
+    pub(super) fn take_up_answers(&mut self, now: Time, hub: &mut Hub, lost: &[Epoch]) {
+        self.retry_where(now, hub, |wait| match wait {
+            Wait::Claims => true,
+            Wait::Tick => !lost.is_empty(),
+            Wait::Redirect { to, .. } => lost.contains(&to),
+            Wait::Findings | Wait::Leaving { .. } => false,
+        });
+        for variant in self.wanted_pools.clone() {
+            if let Some(Owner::Elsewhere(owner)) = self.claims.owner(&Claim::Pool(variant)) {
+                for connection in hub.movable_seekers(variant) {
+                    self.send_unasked(now, hub, connection, owner, Input::request(&ToServer::Find));
+                }
+            }
+        }
+    }
+
+    /// Moves a player for a request that is made on their behalf, unless they have one of their own.
+    pub(super) fn send_unasked(
+        &mut self,
+        now: Time,
+        hub: &mut Hub,
+        who: ConnectionId,
+        to: Epoch,
+        request: Input,
+    ) {
+        if !self.held.contains_key(&who)
+            && self.peers.address_of(to).is_some()
+            && let Some(inputs) = hub.depart(now, who, request)
+        {
+            let wait = Wait::Leaving { to, batch: hub.next_batch(now) };
+            self.held.insert(who, Held { wait, inputs: inputs.into(), has_failed_redirect: false });
+        }
+    }
+
+    /// Call it only once the hub has no outputs, since its last words to that connection go first.
+    /// Returns whether there was one to hand over.
+    pub(super) fn hand_over_next(&mut self, now: Time, hub: &mut Hub) -> bool {
+        let Some(connection) = self.leaving.pop_front() else { return false };
+        if let Some(Held { wait: Wait::Leaving { to, .. }, inputs, has_failed_redirect }) =
+            self.held.remove(&connection)
+        {
+            hub.forget_connection(connection);
+            let handover =
+                Handover { to, may_redirect: !has_failed_redirect, inputs: inputs.into() };
+            match self.homes.is_relayed(connection) {
+                true => self.homes.hand_back(connection, handover, &mut self.outbox),
+                false => self.connect_to_home(now, hub, connection, handover),
+            }
+        }
+        true
+    }
+
+    /// For a client that is connected to this server, and that no hub has at the moment.
+    pub(super) fn connect_to_home(
+        &mut self,
+        now: Time,
+        hub: &mut Hub,
+        connection: ConnectionId,
+        handover: Handover,
+    ) {
+        if handover.to == self.epoch {
+            handover
+                .inputs
+                .into_iter()
+                .for_each(|input| self.dispatch(now, hub, connection, input));
+        } else if self.peers.contains(handover.to) {
+            self.fronts.open(connection, handover, &mut self.outbox);
+        } else {
+            self.outputs.push_back(Output::Close(connection, Default::default()));
+        }
+    }
+
+    /// Call it after each commit that is stored.
+    pub(super) fn end_waits_for_the_store(&mut self) {
+        let stored = self.commits.stored;
+        if let Some((_, claims)) = self.ruling.take_if(|(batch, _)| *batch <= stored) {
+            self.claims.doubt(claims);
+        }
+        let may_leave =
+            |held: &Held| matches!(held.wait, Wait::Leaving { batch, .. } if batch <= stored);
+        self.leaving =
+            self.held.iter().filter(|(_, held)| may_leave(held)).map(|(&id, _)| id).collect();
+    }
+
+    fn retry_where(&mut self, now: Time, hub: &mut Hub, is_over: impl Fn(Wait) -> bool) {
+        let due = self.held.iter().filter(|(_, held)| is_over(held.wait)).map(|(&id, _)| id);
+        for connection in due.collect::<Vec<_>>() {
+            self.retry(now, hub, connection, None);
+        }
+    }
+
+    /// Carries out inputs until one has to wait. `findings` are for the first.
+    fn attend(
+        &mut self,
+        now: Time,
+        hub: &mut Hub,
+        from: ConnectionId,
+        mut held: Held,
+        mut findings: Option<Findings>,
+    ) {
+        while let Some(input) = held.inputs.pop_front() {
+            let step = self.decide(now, hub, from, &input, findings.as_ref());
+            let findings = findings.take().unwrap_or_default();
+            let redirect = match step {
+                Step::Go(to) if !held.has_failed_redirect => self.peers.address_of(to),
+                _ => None,
+            };
+            held.wait = match step {
+                Step::Skip => continue,
+                Step::Handle => {
+                    self.carry_out(now, hub, from, input, findings);
+                    continue;
+                }
+                Step::Wait(wait) => {
+                    held.inputs.push_front(input);
+                    wait
+                }
+                Step::Go(to)
+                    if redirect.is_some_and(|at| hub.redirect_guest(now, from, &input, at)) =>
+                {
+                    held.inputs.push_front(input);
+                    Wait::Redirect { to, until: now + REDIRECT_TIME }
+                }
+                Step::Go(to) => {
+                    let Some(first) = hub.depart(now, from, input) else { continue };
+                    held.inputs = first.into_iter().chain(held.inputs).collect();
+                    Wait::Leaving { to, batch: hub.next_batch(now) }
+                }
+            };
+            self.held.insert(from, held);
+            return;
+        }
+    }
+
+    fn carry_out(
+        &mut self,
+        now: Time,
+        hub: &mut Hub,
+        from: ConnectionId,
+        input: Input,
+        findings: Findings,
+    ) {
+        hub.with_findings(findings, |hub| hub.handle_input(now, from, input));
+        if hub.is_host(from) {
+            // A new tournament's code is public, and an earlier one of that code has been given another.
+            self.claims.ask_unless_held(hub.claims_of_tournaments());
+        }
+    }
+
+    fn decide(
+        &mut self,
+        now: Time,
+        hub: &mut Hub,
+        from: ConnectionId,
+        input: &Input,
+        findings: Option<&Findings>,
+    ) -> Step {
+        match (hub.errand(now, from, input), findings) {
+            (Errand::Local, _) | (Errand::List(_), Some(_)) => Step::Handle,
+            (Errand::At(claims), _) => self.locate(&claims, claims.len()),
+            (Errand::List(inquiry) | Errand::Visit(inquiry), None) => {
+                self.ask_the_others(now, hub, from, inquiry)
+            }
+            (Errand::Visit(_), Some(findings)) => {
+                findings.first().map_or(Step::Handle, |&(at, _)| self.go(at))
+            }
+            (Errand::Ruling { subject, new_name }, _) => {
+                self.begin_ruling(now, hub, from, subject, new_name)
+            }
+            (Errand::Drain, _) => {
+                let reply = self.drain(now, hub, from);
+                hub.reply_to_host(now, from, &reply);
+                Step::Skip
+            }
+        }
+    }
+
+    /// All of `claims` are asked for together, and the first `venues` of them say where to go.
+    fn locate(&mut self, claims: &[Claim], venues: usize) -> Step {
+        let ruling = self.ruling.as_ref().map_or(&[][..], |(_, claims)| claims);
+        if claims.iter().any(|claim| ruling.contains(claim)) {
+            return Step::Wait(Wait::Tick);
+        }
+        let Some(owners) =
+            claims.iter().map(|claim| self.claims.owner(claim)).collect::<Option<Vec<_>>>()
+        else {
+            claims.iter().for_each(|claim| self.claims.ask(claim.clone()));
+            return Step::Wait(Wait::Claims);
+        };
+        match owners[..venues].iter().find(|&&owner| owner != Owner::Here) {
+            Some(&Owner::Elsewhere(owner)) => self.go(owner),
+            _ => Step::Handle,
+        }
+    }
+
+    fn go(&self, to: Epoch) -> Step {
+        self.peers.address_of(to).map_or(Step::Wait(Wait::Tick), |_| Step::Go(to))
+    }
+
+    fn ask_the_others(
+        &mut self,
+        now: Time,
+        hub: &mut Hub,
+        from: ConnectionId,
+        inquiry: Inquiry,
+    ) -> Step {
+        if self.peers.with_games().next().is_none() {
+            return Step::Handle;
+        }
+        if !hub.is_host(from) && (self.inquiries.is_full() || !hub.allow_inquiry(now, from)) {
+            hub.refuse_request(now, from, Refusal::TooFast);
+            return Step::Skip;
+        }
+        self.inquire(Asker::Connection(from), inquiry);
+        Step::Wait(Wait::Findings)
+    }
+
+    /// One ruling is made at a time in the whole cluster, by a server that has read all before it.
+    fn begin_ruling(
+        &mut self,
+        now: Time,
+        hub: &mut Hub,
+        from: ConnectionId,
+        subject: Option<Claim>,
+        new_name: Option<NewName>,
+    ) -> Step {
+        let venues = usize::from(subject.is_some());
+        let new_claim = new_name.as_ref().map(|name| name.claim.clone());
+        let claims: Vec<_> = subject.into_iter().chain([Claim::Rulings]).chain(new_claim).collect();
+        let step = self.locate(&claims, venues);
+        let is_here = |claim| self.claims.owner(claim) == Some(Owner::Here);
+        match (step, new_name.as_ref().filter(|name| !is_here(&name.claim))) {
+            (Step::Handle, Some(taken)) => {
+                hub.reply_to_host(now, from, &AdminReply::Failed { text: taken.refusal.clone() });
+                Step::Skip
+            }
+            (Step::Handle, None) if is_here(&Claim::Rulings) => {
+                self.ruling = Some((hub.next_batch(now), claims));
+                Step::Handle
+            }
+            (Step::Handle, None) => Step::Wait(Wait::Tick),
+            (step, _) => step,
+        }
+    }
+
+    fn drain(&mut self, now: Time, hub: &Hub, from: ConnectionId) -> AdminReply {
+        let refusal = if self.homes.is_relayed(from) {
+            "drain must be a connection's first command"
+        } else if self.peers.count_sound_others() == 0 {
+            "no other server is running to take this one's games; start one first"
+        } else {
+            self.drain.get_or_insert((from, now + DRAIN_REPLY_TIME));
+            let games = hub.tables().filter(|table| !table.has_ended()).count();
+            let text = format!("This server is stopping. Games that move to another: {games}.");
+            info!("host: {text}");
+            return AdminReply::Done { text };
+        };
+        AdminReply::Failed { text: refusal.into() }
+    }
+}
