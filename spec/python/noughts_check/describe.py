@@ -4,6 +4,7 @@ from dataclasses import is_dataclass
 from enum import Enum
 
 from noughts_client import farewells
+from noughts_client.cluster import Address
 from noughts_client.errors import Malformed
 from noughts_client.packets import Plain, Sealed
 from noughts_client.plaintext import Frame, Type, split_message
@@ -41,6 +42,8 @@ def message(value: object) -> str:
         return value.name.lower()
     if isinstance(value, list):
         return f"[{', '.join(map(message, value))}]"
+    if isinstance(value, Address):
+        return str(value)
     if is_dataclass(value):
         return pattern(type(value), vars(value))
     return "nothing" if value is None else repr(value)

@@ -20,6 +20,7 @@ class Capability(IntFlag):
     LOBBY = 8
     HOSTED = 16
     MODERATION = 32
+    CLUSTER = 64
 
 
 TAGS_FROM_SERVER = {
@@ -29,6 +30,7 @@ TAGS_FROM_SERVER = {
     Capability.LOBBY: range(30, 46),
     Capability.HOSTED: range(46, 52),
     Capability.MODERATION: range(52, 53),
+    Capability.CLUSTER: range(53, 55),
 }
 TAGS_FROM_CLIENT = {Capability.LOBBY: range(9, 20), Capability.HOSTED: range(20, 23)}
 

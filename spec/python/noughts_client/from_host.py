@@ -125,6 +125,11 @@ class Standings:
     with_results: bool
 
 
+@dataclass(frozen=True)
+class Drain:
+    pass
+
+
 _REQUESTS = Tagged(
     {
         Status: [],
@@ -150,6 +155,7 @@ _REQUESTS = Tagged(
         CancelTournament: [TEXT],
         Tournaments: [],
         Standings: [TEXT, BOOL],
+        Drain: [],
     }
 )
 

@@ -1,8 +1,8 @@
-"""Messages from the server (game.md, section 3, lobby.md, hosted.md and admin.md)."""
+"""Messages from the server (game.md, section 3, lobby.md, hosted.md, admin.md and cluster.md)."""
 
 from dataclasses import dataclass
 
-from . import hosted, lobby
+from . import cluster, hosted, lobby
 from .board import MARK, PLAYED, VARIANT, Played, Variant
 from .codec import BOOL, I32, TEXT, U8, U16, U32, U64, Tagged, many, optional, record
 
@@ -317,6 +317,16 @@ class Renamed:
     name: str
 
 
+@dataclass(frozen=True)
+class Servers:
+    addresses: list[cluster.Address]
+
+
+@dataclass(frozen=True)
+class Redirect:
+    addresses: list[cluster.Address]
+
+
 MESSAGES = Tagged(
     {
         Welcome: [U32, U64, BOOL, BOOL, VARIANT],
@@ -375,6 +385,9 @@ MESSAGES = Tagged(
         StandingsEnd: [BOOL, optional(hosted.STATUS)],
         # Tag 52, moderation.
         Renamed: [TEXT],
+        # From tag 53, a cluster. A list of over 16 is not malformed: whoever dials cuts it short.
+        Servers: [many(cluster.ADDRESS)],
+        Redirect: [many(cluster.ADDRESS)],
     },
     reserved=22,
 )

@@ -91,6 +91,41 @@ def test_a_length_is_a_u32(tag):
         to_client.MESSAGES.decode(bytes.fromhex(tag + "808080808000"))
 
 
+@pytest.mark.parametrize("tag", ["35", "36"], ids=["Servers", "Redirect"])
+@pytest.mark.parametrize(
+    "addresses",
+    [
+        pytest.param("", id="no count"),
+        pytest.param("01 02 c0000201 b32b", id="unknown family"),
+        pytest.param("01 00 c00002", id="short IPv4"),
+        pytest.param("01 01 c0000201 b32b", id="short IPv6"),
+        pytest.param("01 00 c0000201", id="no port"),
+        pytest.param("01 00 c0000201 b3", id="short port"),
+        pytest.param("01 00 c0000201 808004", id="port 65536"),
+        pytest.param("01 00 c0000201 b32b 00", id="left over"),
+        pytest.param("ffffffff0f 00 c0000201 b32b", id="huge count"),
+    ],
+)
+def test_a_bad_address_is_malformed(tag, addresses):
+    with pytest.raises(Malformed):
+        to_client.MESSAGES.decode(bytes.fromhex(tag + addresses))
+
+
+@pytest.mark.parametrize(
+    "addresses",
+    [
+        pytest.param("00", id="none"),
+        pytest.param("11" + "00 c0000201 b32b" * 17, id="seventeen"),
+        pytest.param("01 00 00000000 00", id="no host and port 0"),
+        pytest.param("01 01 00000000000000000000ffffc0000201 ffff03", id="IPv4 within IPv6"),
+    ],
+)
+def test_odd_addresses_are_well_formed_and_keep_their_bytes(addresses):
+    """The checker takes any change in the bytes for a fault of the server's encoding."""
+    message = bytes.fromhex("35" + addresses)
+    assert to_client.MESSAGES.encode(to_client.MESSAGES.decode(message)) == message
+
+
 def test_server_text_cannot_control_the_terminal():
     line = narration.describe(to_client.Note("\x1b[2J\x9b\n\u202eZoë"))
     assert line == "note: \ufffd[2J\ufffd\ufffd\ufffdZoë"

@@ -1,4 +1,4 @@
-"""conformance.md accounts for every MUST of the specification, and names only real checks."""
+"""conformance.md accounts for every MUST and names only real checks, and no tag goes unaudited."""
 
 import re
 from pathlib import Path
@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from noughts_check import client, server
+from noughts_check.audit import Audit, Breach
+from noughts_check.protocol import TAGS_FROM_SERVER, UNKNOWN_CAPABILITIES, Capability
+from noughts_client import to_client
 
 SPEC = Path(__file__).parents[2]
 # These two use the word only to talk about it.
@@ -69,3 +72,20 @@ def test_every_unseen_must_has_a_reason():
 @pytest.mark.parametrize("side", [server, client])
 def test_no_two_checks_share_a_name(side):
     assert len({check.name for check in side.CHECKS}) == len(side.CHECKS)
+
+
+def test_every_capability_is_audited_and_none_is_used_as_unknown():
+    text = (SPEC / "game.md").read_text("utf-8").split("## 10. ")[1]
+    rows = re.findall(r"^\| \d+ \| (\d+) \| (\w+) \|", text, re.MULTILINE)
+    assert {(str(each.value), each.name.lower()) for each in TAGS_FROM_SERVER} == set(rows)
+    assert not any(each & UNKNOWN_CAPABILITIES for each in TAGS_FROM_SERVER)
+
+
+@pytest.mark.parametrize("tag", ["35", "36"], ids=["Servers", "Redirect"])
+def test_the_messages_of_a_cluster_need_its_capability(tag):
+    message = bytes.fromhex(tag + "01 00 c0000201 b32b")
+    audit = Audit(to_client.MESSAGES, TAGS_FROM_SERVER)
+    audit.see_message(message, Capability.CLUSTER)
+    assert audit.first_breaches == {}
+    audit.see_message(message, ~Capability.CLUSTER)
+    assert "[192.0.2.1:5555]) without cluster" in audit.first_breaches[Breach.CAPABILITY]

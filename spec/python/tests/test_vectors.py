@@ -16,6 +16,7 @@ from noughts_client import (
     to_server,
 )
 from noughts_client.board import Rule
+from noughts_client.cluster import Address
 from noughts_client.connection import Connection
 from noughts_client.errors import Malformed
 from noughts_client.handshake import Handshake
@@ -65,6 +66,8 @@ def field_as_json(value):
             return [game, change]
         case Score():
             return value.name.lower()
+        case Address():
+            return str(value)
         case list():
             return [field_as_json(item) for item in value]
         case _ if is_dataclass(value):

@@ -154,5 +154,8 @@ class Player:
 def _may_come_at_any_time(message: object) -> bool:
     if isinstance(message, to_client.Rating):
         return message.after is not None
+    # These may even come ahead of Welcome. The audit notes any that lacks the capability.
+    if isinstance(message, to_client.Servers | to_client.Redirect):
+        return True
     # None is an unknown tag. Whether Keeping comes at all depends on the server's settings.
     return message is None or isinstance(message, to_client.Note | to_client.Keeping)
