@@ -38,9 +38,9 @@ pub fn run() -> Result<()> {
         }
         let mut arrivals = Vec::new();
         while server.poll_transmit(now, &mut out).is_some() {
-            arrivals.push(out.clone());
+            arrivals.push((SERVER, out.clone()));
         }
-        let mut transmit = |index: usize, datagram: &mut [u8]| {
+        let mut transmit = |index: usize, _, datagram: &mut [u8]| {
             let from = (Ipv4Addr::from_bits(index as u32), SERVER.port());
             server.handle_datagram(now, Path { remote: from.into(), local: None }, datagram);
         };

@@ -22,7 +22,7 @@ use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
 use noughts::time::secs;
 
-/// With no part named, runs them all
+/// With no part named, runs them all but cluster
 #[derive(Parser)]
 struct Args {
     #[command(subcommand)]
@@ -72,6 +72,14 @@ enum Part {
         #[arg(default_value = "50000")]
         players: u32,
     },
+    /// Three servers on PostgreSQL beside one on SQLite, and a failover. Run it under scripts/with-postgres.sh
+    Cluster {
+        #[arg(default_values = ["1000", "10000"])]
+        players: Vec<u32>,
+        /// How long to measure each for
+        #[arg(long, default_value = "30")]
+        seconds: u64,
+    },
     /// A name's history, with a million games kept
     Archive,
     /// The players' latency with and without a thousand watchers
@@ -117,6 +125,7 @@ fn main() -> Result<()> {
         Some(Part::Match) => matches::run(),
         Some(Part::Capacity { players, seconds }) => load::capacity::run(&players, secs(seconds)),
         Some(Part::Journal { players }) => load::journal(players),
+        Some(Part::Cluster { players, seconds }) => load::cluster::run(&players, secs(seconds)),
         Some(Part::Archive) => micro::archive(),
         Some(Part::Watchers) => load::watchers(),
         Some(Part::Web { tabs, seconds }) => load::web::run(tabs, seconds),

@@ -14,6 +14,25 @@ pub fn processor_time(process: u32) -> Result<Duration> {
     Ok(total)
 }
 
+/// The same with its children, living or dead, to a hundredth of a second each.
+pub fn processor_time_with_children(process: u32) -> Result<Duration> {
+    const TICK: Duration = Duration::from_millis(10);
+    let mut ticks = 0;
+    // A process may exit between the listing and the read.
+    for text in fs::read_dir("/proc")?
+        .filter_map(|entry| fs::read_to_string(entry.ok()?.path().join("stat")).ok())
+    {
+        // Its name is in brackets, and may have spaces. The fields after it are numbered from 3 in proc(5).
+        let (head, rest) = text.rsplit_once(") ").context("no stat")?;
+        let fields: Vec<_> = rest.split(' ').collect();
+        let field = |number: usize| fields[number - 3].parse::<u32>();
+        if head.split(' ').next() == Some(&process.to_string()) || field(4)? == process {
+            ticks += field(14)? + field(15)? + field(16)? + field(17)?;
+        }
+    }
+    Ok(TICK * ticks)
+}
+
 /// Resident memory that no file backs, in bytes.
 pub fn memory(process: u32) -> Result<f64> {
     let status = fs::read_to_string(format!("/proc/{process}/status"))?;

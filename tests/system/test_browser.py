@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from browsers import LAPTOP, PHONE, PROJECTOR, Site, Visitor
+from clusters import Node, Postgres
 from playwright.sync_api import expect, sync_playwright
 
 PATIENT = "--ui lines --patience 60"
@@ -383,3 +384,29 @@ def test_the_host_s_rename_and_ban_reach_a_browser(machine, visit):
     phone.see("banned")
     phone.sign_in("another")
     phone.see("banned")
+
+
+def test_browsers_on_two_servers_of_a_cluster_play_and_a_third_server_s_projector_shows_it(
+    visit, machine
+):
+    with Postgres() as postgres:
+        nodes = [Node(machine, postgres, "--turn-time 0 --web 0") for _ in range(3)]
+        urls = ["http://" + node.process.expect("web on http://") for node in nodes]
+        ann, bob = visit(urls[0]).sign_in("ann"), visit(urls[1]).sign_in("bob")
+        for visitor in (ann, bob):
+            visitor.press("Tic-tac-toe")
+        for visitor in (ann, bob):
+            visitor.see("turn")
+        x, o = (ann, bob) if ann.page.title().startswith("Your turn") else (bob, ann)
+        x.move(0, 0)
+        o.move(1, 0)
+        projector = visit(f"{urls[2]}/board", PROJECTOR)
+        projector.see("ann")
+        postgres.stop()
+        x.see("The server has lost its database")
+        x.see("The game is paused")
+        x.check("database-away")
+        postgres.start()
+        for visitor, row, col in [(x, 0, 1), (o, 1, 1), (x, 0, 2)]:
+            visitor.move(row, col)
+        o.see("wins!")

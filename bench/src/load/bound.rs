@@ -31,7 +31,7 @@ use super::{
     rig::Process,
 };
 use crate::{
-    crowd::{SERVER, Transmit},
+    crowd::{Arrival, SERVER, Transmit},
     wheel::Wheel,
 };
 
@@ -190,7 +190,7 @@ impl Movers {
             if dialer.last_heard().is_none() {
                 self.by_id.extend(Packet::peek_id(&self.out).map(|id| (id, index)));
             }
-            transmit(index, &mut self.out);
+            transmit(index, SERVER, &mut self.out);
         }
         self.timers.set(index, earliest([dialer.poll_timeout(), *move_at]));
     }
@@ -208,8 +208,8 @@ impl Population for Movers {
         self.movers.push(Mover { dialer, move_at: None });
     }
 
-    fn handle_datagrams(&mut self, now: Time, datagrams: &mut [Vec<u8>], transmit: Transmit) {
-        for datagram in datagrams {
+    fn handle_datagrams(&mut self, now: Time, datagrams: &mut [Arrival], transmit: Transmit) {
+        for (_, datagram) in datagrams {
             if let Some(&index) = Packet::peek_id(datagram).and_then(|id| self.by_id.get(&id)) {
                 self.movers[index].dialer.handle_datagram(now, SERVER, datagram);
                 self.follow_up(now, index, transmit);

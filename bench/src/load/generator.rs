@@ -17,14 +17,14 @@ use noughts::{
 };
 use tokio::runtime::Runtime;
 
-use crate::crowd::{Crowd, Transmit};
+use crate::crowd::{Arrival, Crowd, SERVER, Transmit};
 
 /// Many clients that do no I/O.
 pub trait Population {
     fn len(&self) -> usize;
     /// One who is `alone` gets no opponent.
     fn add(&mut self, now: Time, number: u32, alone: bool);
-    fn handle_datagrams(&mut self, now: Time, datagrams: &mut [Vec<u8>], transmit: Transmit);
+    fn handle_datagrams(&mut self, now: Time, datagrams: &mut [Arrival], transmit: Transmit);
     fn handle_timeout(&mut self, now: Time, transmit: Transmit);
 }
 
@@ -102,6 +102,10 @@ impl<P: Population> Generator<P> {
         }
     }
 
+    pub fn now(&self) -> Time {
+        self.clock.now()
+    }
+
     pub fn run_for(&mut self, span: Duration) {
         self.run_until(self.clock.now() + span);
     }
@@ -109,18 +113,16 @@ impl<P: Population> Generator<P> {
     fn run_until(&mut self, end: Time) {
         let mut arrivals = Vec::new();
         while self.clock.now() < end {
-            while self
-                .socket
-                .receive(|batch| arrivals.extend(batch.iter().map(|(_, bytes)| bytes.to_vec())))
-            {
-            }
+            while self.socket.receive(|batch| {
+                arrivals.extend(batch.iter().map(|(path, bytes)| (path.remote, bytes.to_vec())))
+            }) {}
             let now = self.clock.now();
             self.datagrams += arrivals.len() as u64;
             // The players share a thousand loopback addresses.
-            let mut transmit = |index: usize, datagram: &mut [u8]| {
+            let mut transmit = |index: usize, to, datagram: &mut [u8]| {
+                let remote = if to == SERVER { self.address } else { to };
                 let source = Ipv4Addr::from_bits(0x7F01_0000 + index as u32 % 1000);
-                self.socket
-                    .send(Path { remote: self.address, local: Some(source.into()) }, datagram);
+                self.socket.send(Path { remote, local: Some(source.into()) }, datagram);
                 self.datagrams += 1;
                 self.tap.iter_mut().for_each(|tap| tap.push(datagram.to_vec()));
             };

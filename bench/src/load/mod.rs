@@ -2,6 +2,7 @@
 
 pub mod bound;
 pub mod capacity;
+pub mod cluster;
 mod generator;
 pub mod relay;
 mod rig;

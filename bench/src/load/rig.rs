@@ -133,7 +133,9 @@ pub(super) fn server_program() -> Result<PathBuf> {
         return Ok(program.into());
     }
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
-    let build = "build --quiet --release --bin noughts-server --target-dir target".split(' ');
+    let build =
+        "build --quiet --release --features cluster --bin noughts-server --target-dir target"
+            .split(' ');
     ensure!(
         Command::new(env!("CARGO")).args(build).current_dir(root).status()?.success(),
         "no server"
