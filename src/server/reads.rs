@@ -37,6 +37,10 @@ impl Reads {
         self.unanswered.push_back(Read { connection, syncs: 0 });
     }
 
+    pub fn has_any_for(&self, connection: ConnectionId) -> bool {
+        self.unanswered.iter().any(|read| read.connection == connection)
+    }
+
     /// Returns whether a `Sync` has to wait for a read.
     pub fn hold_sync(&mut self, connection: ConnectionId) -> bool {
         let latest = self.unanswered.iter_mut().rfind(|read| read.connection == connection);

@@ -181,5 +181,6 @@ def test_tls_follows_sslmode(postgres, machine):
         f"{by_name}?sslmode=verify-ca&{other}",
         f"{by_name}?sslmode=require&{other}",
         f"{by_name}?sslmode=verify-full",
+        f"{by_name}?sslrootcert=system&sslmode=require",
     ]:
         assert "cannot set up TLS" in refusal(machine, url)

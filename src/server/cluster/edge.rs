@@ -4,24 +4,37 @@
 use std::{
     collections::{BTreeMap, VecDeque},
     net::SocketAddr,
+    time::Duration,
 };
 
 use bytes::Bytes;
 
-use crate::server::{
-    event::ConnectionEvent,
-    ids::ConnectionId,
-    wire::{
-        Output,
-        cluster::{self as wire, RunningTurn},
+use crate::{
+    server::{
+        event::ConnectionEvent,
+        ids::ConnectionId,
+        wire::{
+            Output,
+            cluster::{self as wire, RunningTurn},
+        },
     },
+    time::{Time, secs},
 };
+
+/// A player's messages may have to go through the database before any hub can limit them. So each has
+/// an allowance here, which is far above what the quickest bot needs.
+const BYTES_PER_SECOND: u32 = 4096;
+const CREDIT: Duration = secs(4);
+/// What a shorter message counts as.
+const LEAST_BYTES: usize = 16;
 
 #[derive(Default)]
 struct Client {
     /// `None` until it has signed in, which the host never does.
     can_change_server: Option<bool>,
     turn: RunningTurn,
+    /// When the messages that it has sent will have been paid for.
+    paid_at: Time,
 }
 
 pub struct Edge {
@@ -62,6 +75,19 @@ impl Edge {
             _ => {}
         }
         true
+    }
+
+    /// Returns false, and closes the connection, if this message is beyond its allowance.
+    pub fn charge(&mut self, now: Time, connection: ConnectionId, message: &[u8]) -> bool {
+        let player = self.clients.get_mut(&connection).filter(|it| it.can_change_server.is_some());
+        let Some(Client { paid_at, .. }) = player else { return true };
+        *paid_at =
+            now.max(*paid_at) + secs(message.len().max(LEAST_BYTES) as u64) / BYTES_PER_SECOND;
+        let is_allowed = *paid_at <= now + CREDIT;
+        if !is_allowed {
+            self.pass_on(Output::Close(connection, Bytes::new()));
+        }
+        is_allowed
     }
 
     /// Takes in what a hub has for a client.

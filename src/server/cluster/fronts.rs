@@ -7,10 +7,13 @@ use super::{
     letter::{Letter, LineId, Outbox, ToFront, ToHome},
     passport::{Handover, Input},
 };
-use crate::server::{
-    event::ConnectionEvent,
-    ids::{ConnectionId, Epoch},
-    wire::Output,
+use crate::{
+    net::Close,
+    server::{
+        event::ConnectionEvent,
+        ids::{ConnectionId, Epoch},
+        wire::Output,
+    },
 };
 
 /// The most inputs that wait for a move to end. A client's own window keeps it well below this.
@@ -63,13 +66,17 @@ impl Fronts {
         self.routes.insert(connection, Route { home, line, sent, receipt: 0, moving: None });
     }
 
-    /// Returns a `Close` if the connection has sent too much in the middle of a move.
+    /// Returns a `Close` if too much is waiting already, for the database or for a move to end.
     pub fn forward(
         &mut self,
         connection: ConnectionId,
         input: Input,
         outbox: &mut Outbox,
     ) -> Option<Output> {
+        if outbox.is_backlogged() && matches!(input, Input::Event(ConnectionEvent::Message(_))) {
+            self.forward(connection, Input::Event(ConnectionEvent::Closed(Close::Overrun)), outbox);
+            return Some(Output::Close(connection, Default::default()));
+        }
         let route = self.routes.get_mut(&connection)?;
         let is_close = input.is_close();
         match (&mut route.moving, input) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::{
     letter::{Letter, LineId, Outbox, ToFront},
-    passport::{Handover, Input},
+    passport::{Handover, Input, Passport},
 };
 use crate::server::{
     event::ConnectionEvent,
@@ -20,6 +20,10 @@ struct Line {
     received: u64,
     /// The number of the latest request for a receipt, which replaces any before it.
     receipt: u64,
+    /// What the front last said of the client.
+    is_heard: bool,
+    /// The front has missed a renewal, so the hub takes the client to be silent.
+    is_doubtful: bool,
 }
 
 #[derive(Default)]
@@ -33,9 +37,16 @@ impl Homes {
         self.lines.contains_key(&connection)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
     pub fn open(&mut self, connection: ConnectionId, front: Epoch, id: LineId) {
         self.by_line.insert((front, id), connection);
-        self.lines.insert(connection, Line { front, id, received: 0, receipt: 0 });
+        self.lines.insert(
+            connection,
+            Line { front, id, received: 0, receipt: 0, is_heard: true, is_doubtful: false },
+        );
     }
 
     /// An input for a line that has moved goes back to its front.
@@ -50,7 +61,14 @@ impl Homes {
             outbox.post(front, Letter::ToFront(id, ToFront::Returned(input)));
             return None;
         };
-        self.lines.get_mut(&connection)?.received += 1;
+        let line = self.lines.get_mut(&connection)?;
+        line.received += 1;
+        match &input {
+            Input::Event(ConnectionEvent::Silent) => line.is_heard = false,
+            Input::Event(ConnectionEvent::Heard) => line.is_heard = true,
+            Input::Arrival(Passport::Player(traveller)) => line.is_heard = traveller.is_heard,
+            _ => {}
+        }
         if input.is_close() {
             self.remove(connection);
         }
@@ -90,6 +108,22 @@ impl Homes {
         if let Some(Line { front, id, received, .. }) = self.remove(connection) {
             outbox.post(front, Letter::ToFront(id, ToFront::Moved { received, handover }));
         }
+    }
+
+    /// Returns the connections that can no longer be taken to be heard, and those that can again.
+    pub fn review(&mut self, is_sound: impl Fn(Epoch) -> bool) -> [Vec<ConnectionId>; 2] {
+        let (mut doubted, mut regained) = (Vec::new(), Vec::new());
+        for (&connection, line) in &mut self.lines {
+            match (
+                std::mem::replace(&mut line.is_doubtful, !is_sound(line.front)),
+                line.is_doubtful,
+            ) {
+                (false, true) => doubted.push(connection),
+                (true, false) if line.is_heard => regained.push(connection),
+                _ => {}
+            }
+        }
+        [doubted, regained]
     }
 
     /// Returns the connections that are gone with it.

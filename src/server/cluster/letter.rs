@@ -51,6 +51,9 @@ pub enum ToFront {
     Returned(Input),
 }
 
+/// For each recipient. More wait for the next commit, so that none holds the cluster's lock for long.
+const MAX_LETTERS_PER_COMMIT: usize = 2000;
+
 /// The letters for the next commit.
 #[derive(Default)]
 pub struct Outbox(BTreeMap<Epoch, Vec<Letter>>);
@@ -60,14 +63,24 @@ impl Outbox {
         self.0.entry(to).or_default().push(letter);
     }
 
+    /// Whether letters are coming faster than the database takes them.
+    pub fn is_backlogged(&self) -> bool {
+        self.0.values().any(|letters| letters.len() > 25 * MAX_LETTERS_PER_COMMIT)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// One entry of the feed for each recipient.
     pub fn take(&mut self) -> Vec<(Epoch, Vec<u8>)> {
-        let encode =
-            |letters: Vec<_>| postcard::to_allocvec(&letters).expect("they are plain data");
-        std::mem::take(&mut self.0).into_iter().map(|(to, letters)| (to, encode(letters))).collect()
+        let encode = |(&to, letters): (&Epoch, &mut Vec<Letter>)| {
+            let first: Vec<_> =
+                letters.drain(..letters.len().min(MAX_LETTERS_PER_COMMIT)).collect();
+            (to, postcard::to_allocvec(&first).expect("they are plain data"))
+        };
+        let entries = self.0.iter_mut().map(encode).collect();
+        self.0.retain(|_, letters| !letters.is_empty());
+        entries
     }
 }

@@ -15,7 +15,7 @@ use super::{
     member::Member,
 };
 use crate::{
-    net::Rng,
+    net::{Close, Rng},
     server::{
         config::Config,
         event::ConnectionEvent,
@@ -108,6 +108,12 @@ impl Node {
         if self.edge.handle_event(from, &event)
             && let State::Member(member) = &mut self.state
         {
+            let event = match event {
+                ConnectionEvent::Message(bytes) if !self.edge.charge(now, from, &bytes) => {
+                    ConnectionEvent::Closed(Close::Overrun)
+                }
+                event => event,
+            };
             member.handle_connection(now, hub, from, event);
         }
     }
@@ -119,7 +125,6 @@ impl Node {
         }
         match &mut self.state {
             State::Member(member) if !self.is_stopping => {
-                hub.handle_timeout(now);
                 member.handle_timeout(now, hub);
             }
             State::Cut { redirect_at, note_at, .. } => {
@@ -235,7 +240,7 @@ impl Node {
     pub fn poll_timeout(&self, hub: &Hub) -> Option<Time> {
         match &self.state {
             State::Member(member) if self.is_stopping => member.poll_database_timeout(hub),
-            State::Member(member) => earliest([member.poll_timeout(hub), hub.poll_timeout()]),
+            State::Member(member) => member.poll_timeout(hub),
             State::Cut { rejoin_at, redirect_at, note_at, .. } => {
                 let rejoin_at = Some(*rejoin_at).filter(|_| !self.is_awaiting_response);
                 earliest([rejoin_at, Some(*redirect_at), Some(*note_at)])

@@ -50,6 +50,17 @@ impl Peers {
         self.rows.get(&epoch).filter(|row| is_sound(row)).map(|row| row.address)
     }
 
+    /// The others that can be sent players.
+    pub fn sound_others(&self) -> Vec<Epoch> {
+        self.others().filter(|row| is_sound(row)).map(|row| row.epoch).collect()
+    }
+
+    /// When one of those would be doubtful, unless it has renewed its lease since the last list.
+    pub fn next_doubt_at(&self) -> Option<Time> {
+        let sound = self.others().filter(|row| is_sound(row));
+        sound.map(|row| self.listed_at + (DOUBTFUL_AGE - row.age)).min()
+    }
+
     pub fn count_sound_others(&self) -> usize {
         self.others().filter(|row| is_sound(row)).count()
     }

@@ -33,11 +33,14 @@ impl Hub {
 
     /// Gives an applicant the name that the host has given them, and returns whether there is one.
     pub(super) fn apply_new_name(&self, applicant: &mut Applicant) -> bool {
-        let key = applicant.key();
+        let new = self.name_given_by_host(&applicant.name, applicant.key());
+        new.map(|name| applicant.name = name).is_some()
+    }
+
+    pub(super) fn name_given_by_host(&self, old: &Name, key: PublicKey) -> Option<Name> {
         // With open names, or before its first game, the new name can have passed to another key.
         let is_theirs = |name: &&Name| self.key_of(name).is_none_or(|holder| holder == key);
-        let new = self.moderation.new_name_of(&applicant.name, key).filter(is_theirs);
-        new.map(|name| applicant.name = name.clone()).is_some()
+        self.moderation.new_name_of(old, key).filter(is_theirs).cloned()
     }
 
     /// For an answer from the archive that is to be shown to anyone but the host.

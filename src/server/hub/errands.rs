@@ -103,7 +103,9 @@ impl Hub {
         }
         // A game or a result that waits here comes before the room, which they go to afterwards.
         let seat = player.and_then(|id| self.tables.seat_to_resume(id, applicant.is_reconnecting));
-        let is_awaited = seat.is_some() || self.tables.has_missed_game(name);
+        let is_awaited = seat.is_some()
+            || self.tables.has_missed_game(name)
+            || player.is_some_and(|id| self.tables.has_undelivered_result(id));
         let room = request.room.as_deref().filter(|_| !is_awaited).and_then(code_claim);
         Some(Errand::At([Claim::Name(name.clone())].into_iter().chain(room).collect()))
     }
@@ -124,6 +126,8 @@ impl Hub {
     fn errand_of_traveller(&self, traveller: &Traveller) -> Option<Errand> {
         let name = Claim::Name(self.name_of_traveller(traveller)?.folded().clone());
         let room = match traveller.request.as_deref().map(ToServer::decode) {
+            // Somebody has signed in under it meanwhile. Going on to the room would bring them back here.
+            _ if self.needs(&name) => None,
             Some(Ok(ToServer::Seek { room, .. })) => room,
             None if traveller.pursuit == Pursuit::Seeking => traveller.sign_in.room.clone(),
             _ => None,
@@ -134,7 +138,7 @@ impl Hub {
     /// The host may have renamed them on the way.
     pub(super) fn name_of_traveller(&self, traveller: &Traveller) -> Option<Name> {
         let name = self.ladder.identify(&traveller.sign_in.name.parse().ok()?, Some(traveller.key));
-        Some(self.moderation.new_name_of(&name, traveller.key).cloned().unwrap_or(name))
+        Some(self.name_given_by_host(&name, traveller.key).unwrap_or(name))
     }
 
     fn errand_of_player(&self, player: PlayerId, request: ToServer) -> Option<Errand> {

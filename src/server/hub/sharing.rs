@@ -5,6 +5,7 @@ use std::{
     collections::{BTreeMap, HashSet, VecDeque},
     net::SocketAddr,
     sync::Arc,
+    time::Duration,
 };
 
 use tracing::info;
@@ -101,6 +102,11 @@ impl Hub {
         commit
     }
 
+    /// For the last `span` the database has kept every player waiting.
+    pub(in crate::server) fn give_back_time(&mut self, now: Time, span: Duration) {
+        self.tables.give_back_time(now, span);
+    }
+
     pub(in crate::server) fn follow_game_serials(&mut self, next_serial: u64) {
         if let Some(sharing) = &self.sharing {
             self.tables.follow_cluster(sharing.epoch, next_serial);
@@ -188,8 +194,9 @@ impl Hub {
                 Some(player) => self.players.key(player) == key,
                 None => self.tables.has_missed_game(folded) || self.hosted.is_entered(&old),
             };
-            let is_free =
-                self.ladder.row(folded).is_none() && self.players.by_name(new.folded()).is_none();
+            let is_free = self.ladder.row(folded).is_none()
+                && self.name_given_by_host(&old, key).is_some()
+                && self.players.by_name(new.folded()).is_none();
             (is_in_play && is_free && old != *new).then(|| (old, new.clone()))
         };
         for (old, new) in

@@ -1,7 +1,7 @@
 //! How a connection passes from one hub of a cluster to another. The client need not notice, since
 //! the server that it dialled relays its messages.
 
-use std::{net::SocketAddr, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, net::SocketAddr, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 
@@ -109,28 +109,35 @@ impl Hub {
         }
     }
 
-    /// The server that relayed it has died. That is no fault of the player's, so their game waits as it
-    /// would after a restart.
-    pub(in crate::server) fn handle_lost_relay(&mut self, now: Time, connection: ConnectionId) {
-        let player =
-            self.players.by_connection(connection).filter(|&it| self.tables.is_playing(it));
-        let table = player.and_then(|player| self.tables.seat_of(player)).map(|seat| seat.table);
-        self.handle_connection(
-            now,
-            connection,
-            ConnectionEvent::Closed(Close::Goodbye(Bytes::new())),
-        );
-        let is_unfinished = |&id: &_| self.tables.get(id).is_some_and(|table| !table.has_ended());
-        if let Some(id) = table.filter(is_unfinished) {
+    /// The server that relays them may have died. That is no fault of their players', so their games
+    /// wait as they would after a restart.
+    pub(in crate::server) fn handle_doubtful_relays(
+        &mut self,
+        now: Time,
+        connections: &[ConnectionId],
+    ) {
+        let players = connections.iter().filter_map(|&it| self.players.by_connection(it));
+        let seats = players
+            .filter(|&it| self.tables.is_playing(it))
+            .filter_map(|it| self.tables.seat_of(it));
+        let tables: BTreeSet<_> = seats.map(|seat| seat.table).collect();
+        for &id in &tables {
             let elapsed = Fact::TimePassed(self.tables.elapsed(now, id));
             self.route_facts(now, id, vec![elapsed, Fact::Suspended { wait: self.restore_time }]);
-            for (_, other) in self.tables.players_at(id).collect::<Vec<_>>() {
-                if self.players.is_heard(other) {
-                    self.inform_table(now, other, Action::Return);
-                }
+        }
+        connections.iter().for_each(|&it| self.handle_connection(now, it, ConnectionEvent::Silent));
+        let seated: Vec<_> = tables.iter().flat_map(|&id| self.tables.players_at(id)).collect();
+        for (_, player) in seated {
+            if self.players.is_heard(player) {
+                self.inform_table(now, player, Action::Return);
             }
         }
         self.route_effects(now);
+    }
+
+    /// Whether the archive owes it an answer, which would be lost if it went elsewhere now.
+    pub(in crate::server) fn is_reading_for(&self, connection: ConnectionId) -> bool {
+        self.reads.has_any_for(connection)
     }
 
     pub(in crate::server) fn is_host(&self, connection: ConnectionId) -> bool {
@@ -292,7 +299,7 @@ impl Hub {
         }
     }
 
-    /// They were admitted to the cluster before, so this server's limits do not turn them away.
+    /// They were admitted to the cluster before, so this server's limits give way to them up to a point.
     fn admit_traveller(
         &mut self,
         now: Time,
@@ -304,7 +311,11 @@ impl Hub {
         applicant.name = self.name_of_traveller(traveller)?;
         let seek = Seek { wish: applicant.wish, room: applicant.room.as_deref(), tournament: None };
         let is_here_to_seek = traveller.request.is_none();
-        let place = match self.moderation.check_sign_in(&applicant.name, traveller.key) {
+        let place = match self
+            .moderation
+            .check_sign_in(&applicant.name, traveller.key)
+            .and_then(|()| self.players.check_room_for_traveller(traveller.origin))
+        {
             Err(why) => Err(why),
             Ok(()) if self.players.by_name(applicant.name.folded()).is_some() => {
                 Err(Farewell::Replaced)

@@ -241,6 +241,10 @@ impl Ladder {
 
     /// The same for a game from before a restart. An owner that the store has is the later news.
     pub fn restore_seated(&mut self, name: &Name, key: PublicKey) {
+        // It was claimed in the commit that opened the game, and may have been renamed since.
+        if self.is_shared() {
+            return;
+        }
         let owner =
             self.names.account(name.folded()).and_then(|account| self.names[account].row.owner);
         self.handle_seated(name, owner.unwrap_or(key));

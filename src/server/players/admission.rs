@@ -1,5 +1,7 @@
 //! Who may sign in: whose a name is, which of two clients keeps it, and how many players fit.
 
+use std::net::IpAddr;
+
 use tracing::info;
 
 use super::{
@@ -115,6 +117,22 @@ impl Admission {
             None => self.check_capacity(now, roster, applicant, registration)?,
         }
         Ok(known)
+    }
+
+    /// Twice the usual limits. A player should not lose their connection for having asked to watch a
+    /// game, but one address must not pass its limit by signing in and moving on, again and again.
+    pub(super) fn check_room_for_traveller(
+        &self,
+        roster: &Roster,
+        origin: IpAddr,
+    ) -> Result<(), Farewell> {
+        if roster.len() >= 2 * self.policy.max_players {
+            return Err(Farewell::ServerFull);
+        }
+        roster
+            .has_room_for(origin, 2 * self.policy.max_per_address)
+            .then_some(())
+            .ok_or(Farewell::AddressFull)
     }
 
     /// The only key that may use a name now, if there is one.

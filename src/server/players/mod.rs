@@ -175,6 +175,11 @@ impl Players {
         self.admission.check(now, &self.roster, applicant, registration, takes_newcomers)
     }
 
+    /// For a player whom another server of the cluster has admitted.
+    pub fn check_room_for_traveller(&self, origin: IpAddr) -> Result<(), Farewell> {
+        self.admission.check_room_for_traveller(&self.roster, origin)
+    }
+
     pub fn reject(&mut self, now: Time, applicant: &Applicant, why: Farewell) {
         self.reject_as(now, applicant.name.shown(), applicant.session, why);
     }

@@ -245,6 +245,20 @@ impl Tables {
         }
     }
 
+    /// The last `span` is not to count on any table's clock. Their timers then go off early, find
+    /// nothing due, and are set again.
+    pub fn give_back_time(&mut self, now: Time, span: Duration) {
+        self.tables.values_mut().for_each(|it| it.updated_at = now.min(it.updated_at + span));
+    }
+
+    /// Whether their game has a result that their client has not confirmed.
+    pub fn has_undelivered_result(&self, player: PlayerId) -> bool {
+        self.seat_of(player).is_some_and(|SeatId { table, mark }| {
+            let Occupied { table, has_result, .. } = &self.tables[table];
+            table.result().is_some() && !has_result[mark.index()]
+        })
+    }
+
     /// Their client has all that it was sent, which includes any result and any news of a missed game.
     pub fn handle_delivered(&mut self, player: PlayerId, name: &Name) {
         self.missed.remove(name.folded());
@@ -259,11 +273,8 @@ impl Tables {
     /// For a player who is about to lose their connection without having chosen to leave. If it never
     /// brought them their game's result, they are told when they next sign in.
     pub fn keep_undelivered_result(&mut self, player: PlayerId) {
-        if let Some(SeatId { table, mark }) = self.seat_of(player) {
-            let Occupied { table, has_result, .. } = &self.tables[table];
-            if table.result().is_some() && !has_result[mark.index()] {
-                self.missed.insert(table, mark, false);
-            }
+        if let Some(seat) = self.seat_of(player).filter(|_| self.has_undelivered_result(player)) {
+            self.missed.insert(&self.tables[seat.table].table, seat.mark, false);
         }
     }
 

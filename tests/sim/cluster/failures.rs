@@ -4,6 +4,7 @@ use noughts::{
     client::{AfterGame, Config, Intent},
     game::Cell,
     protocol::{AdminReply, AdminRequest, Farewell, Stage, TournamentSettings},
+    server::{self, table::TimeControl},
     time::{ms, secs},
 };
 
@@ -198,4 +199,49 @@ fn a_hosted_swiss_finishes_though_each_server_that_runs_it_dies_in_turn() {
     assert_eq!((status.stage, rig.database.memory.shared.games().count()), (Stage::Finished, 16));
     assert!(rows.iter().all(|row| row.wins + row.draws + row.losses == 4));
     assert_eq!(rig.ledger.check_archive(&rig.database.memory.shared), 0);
+}
+
+/// Returns them with X relayed, and the machine that relays X.
+fn with_x_relayed(config: server::Config) -> (Rig, [usize; 2], usize) {
+    let attempt = |seed| {
+        let mut rig = Rig::new(seed, 2, config.clone());
+        let pair = rig.seat([0, 1], unmovable);
+        let front = 1 - rig.machine_of(pair[0]);
+        (rig.players[pair[0]].connected_to == Some(rig.machines[front].address))
+            .then_some((rig, pair, front))
+    };
+    (0..).find_map(attempt).unwrap()
+}
+
+#[test]
+fn a_relay_that_dies_costs_no_move_and_no_game_even_where_an_absence_would() {
+    let config = server::Config { turn_time: ms(500), rejoin_time: secs(0), ..Default::default() };
+    let (mut rig, pair, front) = with_x_relayed(config);
+    rig.kill(front);
+    rig.run_for(secs(60));
+    assert_eq!((rig.table(pair[1]).turn(), rig.table(pair[1]).result), (0, None));
+}
+
+#[test]
+fn a_game_goes_on_when_its_relay_was_only_slow() {
+    let (mut rig, pair, front) = with_x_relayed(server::Config::default());
+    rig.machines[front].stopped_until = rig.now + ms(1900);
+    rig.expect(pair[1], "PAUSED X");
+    finish(&mut rig, pair);
+    assert_eq!(rig.ledger.restored, 0);
+}
+
+#[test]
+fn no_clock_runs_while_the_database_keeps_everybody_waiting() {
+    let bank = Some(TimeControl { initial: secs(60), increment: secs(0) });
+    let mut rig = Rig::new(1, 1, server::Config { bank, ..Default::default() });
+    let pair = rig.seat([0, 0], |_| {});
+    rig.intend(pair[0], Intent::Place(Cell::new(0, 0)));
+    rig.database.is_down = true;
+    rig.run_for(ms(1800));
+    rig.database.is_down = false;
+    rig.expect(pair[1], "GO 1");
+    rig.intend(pair[1], Intent::Place(Cell::new(1, 1)));
+    let left: u64 = rig.expect(pair[1], "BANK O").rsplit(' ').next().unwrap().parse().unwrap();
+    assert!(left > 59_700 && rig.ledger.restored == 0, "{left}");
 }

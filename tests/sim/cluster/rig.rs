@@ -57,6 +57,8 @@ pub struct Rig {
     pub profile: Profile,
     /// Each player reaches only the servers that it was given, as if the others advertised wrongly.
     pub is_split: bool,
+    /// If set, every new player has this address.
+    pub shared_ip: Option<[u8; 4]>,
     pub database: Database,
     pub machines: Vec<Machine>,
     pub players: Vec<Player>,
@@ -74,6 +76,7 @@ impl Rig {
             config: server::Config { admin_key: Some(HOST_KEY.public()), ..config },
             profile: Profile::lossy(0.0),
             is_split: false,
+            shared_ip: None,
             database: Database {
                 memory,
                 is_down: false,
@@ -269,7 +272,11 @@ impl Rig {
     fn new_wire(&mut self) -> Wire {
         let [up, down] = [(); 2].map(|()| Link::new(self.profile, self.rng.random()));
         let [a, b, c] = self.rng.random();
-        Wire { address: ([10, a, b, c], self.rng.random()).into(), up, down }
+        Wire {
+            address: (self.shared_ip.unwrap_or([10, a, b, c]), self.rng.random()).into(),
+            up,
+            down,
+        }
     }
 
     fn step(&mut self, limit: Time) {

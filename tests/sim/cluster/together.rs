@@ -5,7 +5,7 @@ use noughts::{
     net::SecretKey,
     protocol::{AdminReply, AdminRequest, Farewell, Subject, TournamentSettings, Wish},
     server::{
-        Viewer,
+        self, Viewer,
         store::{Answer, Claim, Query},
     },
     time::{ms, secs},
@@ -251,4 +251,46 @@ fn commits_follow_batches_and_a_heartbeat_makes_none() {
     let (commits, moves) =
         (rig.database.commits - before, rig.server(0).unwrap().stats(rig.now).moves);
     assert!(commits <= 251 && moves > 5 * commits, "{commits} commits for {moves} moves");
+}
+
+#[test]
+fn a_player_who_floods_a_relay_is_hung_up_on() {
+    let mut rig = Rig::of(2);
+    let pair = rig.seat([0, 1], unmovable);
+    for _ in 0..40 {
+        (0..5)
+            .for_each(|_| rig.ask(pair[0], LobbyIntent::Watch(Subject::Player("x".repeat(1000)))));
+        rig.run_for(ms(20));
+    }
+    rig.expect(pair[1], "PAUSED X");
+    rig.expect(pair[1], "RESUMED X");
+}
+
+#[test]
+fn one_address_cannot_pass_its_limit_by_sending_its_players_to_another_server() {
+    let mut rig = Rig::new(1, 2, server::Config { max_per_address: 2, ..Default::default() });
+    rig.join_idle("star", 1);
+    rig.shared_ip = Some([10, 0, 0, 1]);
+    let purpose = Purpose::Watch(Subject::Player("star".into()));
+    let is_let_in = |number| {
+        let fan = rig.join_with(&format!("fan{number}"), 0, |it| it.purpose = purpose.clone());
+        rig.run_for(secs(1));
+        !rig.said(fan, "ERR address-full")
+    };
+    assert_eq!([0, 1, 2, 3, 4].map(is_let_in), [true, true, true, true, false]);
+}
+
+#[test]
+fn moving_to_another_server_gives_nobody_a_name_that_has_passed_to_another_key() {
+    let mut rig = Rig::of(2);
+    let renamed = rig.join_idle("old", 0);
+    rig.order(0, AdminRequest::Rename { old: "old".into(), new: "new".into() });
+    rig.intend(renamed, Intent::Leave(Farewell::Quit));
+    rig.run_for(secs(1));
+    let pair = ["new", "other"].map(|name| rig.join(name, 1));
+    rig.expect_of_each(&pair, "TURN X");
+    rig.intend(pair[0], Intent::Leave(Farewell::Quit));
+    let again = rig.join_idle("old", 0);
+    rig.ask(again, challenge("other"));
+    assert!(rig.expect(pair[1], "CHALLENGED").starts_with("CHALLENGED old"));
 }

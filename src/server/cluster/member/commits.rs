@@ -18,6 +18,8 @@ const RENEWAL_INTERVAL: Duration = secs(1);
 /// The least time from one commit's start to the next's. So however many moves there are, a server
 /// makes at most 250 commits a second.
 const COMMIT_INTERVAL: Duration = ms(4);
+/// No player is shown anything while a commit is under way, so one that takes this long stops the clocks.
+const STALL: Duration = ms(400);
 const RETRY_WAIT: Duration = ms(100);
 
 pub(super) struct Commits {
@@ -28,6 +30,8 @@ pub(super) struct Commits {
     pub stored: u64,
     stage: Stage,
     sent_at: Time,
+    /// When the commit that is under way was first sent.
+    begun_at: Option<Time>,
     /// When the latest commit was sent that has been answered. The lease runs from no earlier.
     renewed_at: Time,
     /// The database has said that there is something to read.
@@ -53,6 +57,7 @@ impl Commits {
             stored: 0,
             stage: Stage::Idle,
             sent_at: Time::ZERO,
+            begun_at: None,
             renewed_at: now,
             is_woken: true,
             unsettled: Vec::new(),
@@ -73,6 +78,11 @@ impl Member {
         let mut epochs = self.commits.earlier_epochs;
         epochs.push(self.epoch);
         epochs
+    }
+
+    /// How long the commit that is under way has taken, if that is so long that players would notice.
+    pub(super) fn stall(&self, now: Time) -> Option<Duration> {
+        self.commits.begun_at.map(|at| now - at).filter(|&span| span >= STALL)
     }
 
     pub fn handle_wake(&mut self) {
@@ -102,7 +112,13 @@ impl Member {
             Stage::Idle if has_work => Some(soonest),
             Stage::Idle => {
                 let adoption = self.peers.poll_timeout().map(|at| at.max(soonest));
-                earliest([Some(sent_at + RENEWAL_INTERVAL), adoption])
+                // A relay that has died must be noticed as soon as a client that has.
+                let doubt = self.peers.next_doubt_at().filter(|_| !self.homes.is_empty());
+                earliest([
+                    Some(sent_at + RENEWAL_INTERVAL),
+                    adoption,
+                    doubt.map(|at| at.max(soonest)),
+                ])
             }
         }
     }
@@ -119,6 +135,7 @@ impl Member {
             _ => Arc::new(self.make_commit(now, hub)),
         };
         let commits = &mut self.commits;
+        commits.begun_at.get_or_insert(now);
         (commits.stage, commits.sent_at, commits.is_woken) =
             (Stage::Sent(commit.clone()), now, false);
         Some(commit)
@@ -166,6 +183,10 @@ impl Member {
         let (letters, bulletins): (Vec<_>, Vec<_>) =
             feed.into_iter().partition(|entry| entry.is_letter);
         if is_stored {
+            if let Some(stall) = self.stall(now) {
+                hub.give_back_time(now, stall);
+            }
+            (self.commits.begun_at, self.is_stalled) = (None, false);
             self.commits.stored = commit.batch.number;
             self.commits.earlier_epochs.clear();
             hub.handle_stored(now);
@@ -185,7 +206,11 @@ impl Member {
             return;
         }
         hub.follow_game_serials(next_game_serial);
+        let sound_before = self.peers.sound_others();
         let lost = self.peers.update(now, &servers);
+        if self.peers.sound_others() != sound_before {
+            self.review_relays(now, hub);
+        }
         self.claims.handle_answers(self.epoch, &commit.claims, &owners);
         self.end_waits_for_the_store();
         if !estates.is_empty() {

@@ -4,13 +4,16 @@ use tracing::error;
 
 use super::Member;
 use crate::{
+    net::Close,
     server::{
         cluster::{
             fronts::Effect,
             inquiries::Asker,
             inquiry::{Finding, Findings},
             letter::{Letter, LineId, ToHome},
+            passport::Input,
         },
+        event::ConnectionEvent,
         hub::Hub,
         ids::{ConnectionId, Epoch},
         store::FeedEntry,
@@ -83,12 +86,20 @@ impl Member {
         }
     }
 
+    /// For when some server has missed a renewal, or has made up for it.
+    pub(super) fn review_relays(&mut self, now: Time, hub: &mut Hub) {
+        let [doubted, regained] = self.homes.review(|front| self.peers.address_of(front).is_some());
+        hub.handle_doubtful_relays(now, &doubted);
+        for connection in regained {
+            hub.handle_connection(now, connection, ConnectionEvent::Heard);
+        }
+    }
+
     pub(super) fn handle_lost_server(&mut self, now: Time, hub: &mut Hub, lost: Epoch) {
         self.outputs.extend(self.fronts.handle_lost_server(lost));
         for connection in self.homes.handle_lost_server(lost) {
-            self.held.remove(&connection);
-            hub.forget_connection(connection);
-            hub.handle_lost_relay(now, connection);
+            let closed = ConnectionEvent::Closed(Close::Goodbye(Default::default()));
+            self.dispatch(now, hub, connection, Input::Event(closed));
         }
         self.inquiries.handle_lost_server(
             lost,

@@ -67,6 +67,8 @@ pub struct Member {
     wanted_pools: Vec<Variant>,
     /// The host's connection that has asked this server to stop, and when it does so at the latest.
     drain: Option<(ConnectionId, Time)>,
+    /// The hub's deadlines are put off until the database answers.
+    is_stalled: bool,
     next_tick: Time,
     next_follow: Time,
     next_sweep: Time,
@@ -92,6 +94,7 @@ impl Member {
             ruling: None,
             wanted_pools: Vec::new(),
             drain: None,
+            is_stalled: false,
             next_tick: now + TICK,
             next_follow: now + FOLLOW_INTERVAL,
             next_sweep: now + SWEEP_INTERVAL,
@@ -135,6 +138,10 @@ impl Member {
     }
 
     pub fn handle_timeout(&mut self, now: Time, hub: &mut Hub) {
+        self.is_stalled = self.stall(now).is_some();
+        if !self.is_stalled {
+            hub.handle_timeout(now);
+        }
         if now < self.next_tick {
             return;
         }
@@ -153,7 +160,8 @@ impl Member {
     }
 
     pub fn poll_timeout(&self, hub: &Hub) -> Option<Time> {
-        earliest([Some(self.next_tick), self.poll_database_timeout(hub)])
+        let of_hub = hub.poll_timeout().filter(|_| !self.is_stalled);
+        earliest([of_hub, Some(self.next_tick), self.poll_database_timeout(hub)])
     }
 
     /// The part of that which still counts for a server that is stopping.

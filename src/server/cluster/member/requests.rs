@@ -42,7 +42,7 @@ enum Wait {
     /// For the database to say whose some claims are.
     Claims,
     Findings,
-    /// For a moment, since its owner may have died or a ruling is under way.
+    /// For a moment, since its owner may have died, or a ruling or a read is under way.
     Tick,
     /// For its client to dial another server.
     Redirect {
@@ -136,6 +136,7 @@ impl Member {
         request: Input,
     ) {
         if !self.held.contains_key(&who)
+            && !hub.is_reading_for(who)
             && self.peers.address_of(to).is_some()
             && let Some(inputs) = hub.depart(now, who, request)
         {
@@ -211,7 +212,10 @@ impl Member {
         mut findings: Option<Findings>,
     ) {
         while let Some(input) = held.inputs.pop_front() {
-            let step = self.decide(now, hub, from, &input, findings.as_ref());
+            let step = match self.decide(now, hub, from, &input, findings.as_ref()) {
+                Step::Go(_) if hub.is_reading_for(from) => Step::Wait(Wait::Tick),
+                step => step,
+            };
             let findings = findings.take().unwrap_or_default();
             let redirect = match step {
                 Step::Go(to) if !held.has_failed_redirect => self.peers.address_of(to),

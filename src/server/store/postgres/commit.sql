@@ -93,12 +93,15 @@ BEGIN
     RETURN after - before;
 END $$;
 
-CREATE FUNCTION noughts.trim_archive(keep bigint) RETURNS void LANGUAGE plpgsql AS $$
+-- Deletes no more games than a commit can wait for, and returns whether there were any.
+CREATE FUNCTION noughts.trim_archive(keep bigint) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    last_to_go bigint := (SELECT max(number) FROM noughts.games) - keep;
+    oldest bigint := (SELECT min(number) FROM noughts.games);
+    last_to_go bigint := least((SELECT max(number) FROM noughts.games) - keep, oldest + 5000);
 BEGIN
-    DELETE FROM noughts.seats WHERE game <= last_to_go;
-    DELETE FROM noughts.games WHERE number <= last_to_go;
+    DELETE FROM noughts.seats WHERE game BETWEEN oldest AND last_to_go;
+    DELETE FROM noughts.games WHERE number BETWEEN oldest AND last_to_go;
+    RETURN FOUND;
 END $$;
 
 -- The updates, and then the games. A seat names the update that says what it did to the points.

@@ -48,11 +48,11 @@ impl PostgresStore {
     /// From now on the archive keeps only this many games, the newest.
     pub fn limit_archive(&mut self, games: u32) -> Result<()> {
         self.keep_games = Some(games);
-        // It takes no lock, so a long trim at the start holds up no other server.
-        let trim = "SELECT noughts.trim_archive($1)";
-        self.connection
-            .run(NO_LIMIT, async |session| session.query(trim, &[&i64::from(games)]).await)
-            .map(drop)
+        self.connection.run(NO_LIMIT, async |session| {
+            let trim = "SELECT noughts.trim_archive($1) FROM noughts.lock()";
+            while session.query_one(trim, &[&i64::from(games)]).await?.try_get(0)? {}
+            Ok(())
+        })
     }
 
     /// `saved` and `archive` are a data folder's, and `key` is its server's.

@@ -45,7 +45,9 @@ impl FromStr for DatabaseUrl {
             return Err(DatabaseError::Url("does not begin with postgres://"));
         }
         // Otherwise the end of a password would be taken for the host, and be shown in an error.
-        if text.matches('@').count() > 1 {
+        let has_it_in_query =
+            text.split_once('@').is_some_and(|(before, _)| before.contains("password="));
+        if has_it_in_query || text.matches('@').count() > 1 {
             return Err(DatabaseError::Url(ESCAPES));
         }
         let host_start = text.find('@').unwrap_or(0);
@@ -55,12 +57,14 @@ impl FromStr for DatabaseUrl {
         for parameter in query.split(['?', '&']).filter(|parameter| !parameter.is_empty()) {
             match parameter.split_once('=') {
                 Some(("sslmode", value)) => mode = value,
-                Some(("sslrootcert", "system")) => mode = "verify-full",
                 Some(("sslrootcert", value)) => {
                     roots = Some(PathBuf::from(&*percent_decode_str(value).decode_utf8_lossy()));
                 }
                 _ => others.push(parameter),
             }
+        }
+        if roots.take_if(|path| path.as_os_str() == "system").is_some() {
+            mode = "verify-full";
         }
         let (mode, verification) = interpret_mode(mode, roots.is_some())?;
         let mut config: Config = format!("{base}?{}", others.join("&")).parse().map_err(|_| {
@@ -102,6 +106,7 @@ mod tests {
             "mysql://u:hunter2@db/x",
             "postgres://u:hunter@hunter2@db/x",
             "postgres://u:hunter2/x",
+            "postgres://db/x?user=u&password=a@hunter2",
             "postgres://u:p@db/x?hunter2=1",
             "postgres://u:p@db/x?sslmode=hunter2",
         ] {
