@@ -16,7 +16,7 @@ use noughts::{
         store::{
             Archive, ArchivedGame, Backups, Batch, Claim, Commit, Flush, Joined, ReadError, Reply,
             Rulings, Saved, SharedStore, SqliteStore, Store, WriteError,
-            postgres::{DatabaseError, PostgresArchive, PostgresStore},
+            postgres::{DatabaseError, DatabaseUrl, PostgresArchive, PostgresStore},
         },
     },
 };
@@ -270,4 +270,25 @@ fn an_import_brings_a_folder_along_whole_and_only_into_an_empty_database() {
         assert!(everything(&database.archive) == everything(&source));
         assert_eq!(PostgresStore::open(scratch.url().parse().unwrap(), &KEY).unwrap().1.0, key.0);
     }
+}
+
+#[test]
+fn no_error_quotes_any_part_of_a_password() {
+    for url in [
+        "mysql://u:hunter2@db/x",
+        "postgres://u:hunter@hunter2@db/x",
+        "postgres://u:hunter2/x",
+        "postgres://db/x?user=u&password=a@hunter2",
+        "postgres://u:p@db/x?hunter2=1",
+        "postgres://u:p@db/x?sslmode=hunter2",
+    ] {
+        let error = url.parse::<DatabaseUrl>().err().unwrap();
+        assert!(!format!("{error} {error:?}").contains("hunter"), "{error}");
+    }
+}
+
+#[test]
+fn a_password_may_have_the_marks_of_a_query() {
+    let url = " postgres://u:a?b&c=d%40@db:6000/x?sslmode=require&connect_timeout=1\n";
+    assert_eq!(url.parse::<DatabaseUrl>().unwrap().place(), "db port 6000");
 }

@@ -95,36 +95,3 @@ fn interpret_mode(mode: &str, has_roots: bool) -> Result<(SslMode, Verification)
         }
     })
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_error_quotes_any_part_of_a_password() {
-        for url in [
-            "mysql://u:hunter2@db/x",
-            "postgres://u:hunter@hunter2@db/x",
-            "postgres://u:hunter2/x",
-            "postgres://db/x?user=u&password=a@hunter2",
-            "postgres://u:p@db/x?hunter2=1",
-            "postgres://u:p@db/x?sslmode=hunter2",
-        ] {
-            let error = url.parse::<DatabaseUrl>().err().unwrap();
-            assert!(!format!("{error} {error:?}").contains("hunter"), "{error}");
-        }
-    }
-
-    #[test]
-    fn a_password_may_have_the_marks_of_a_query() {
-        let url: DatabaseUrl =
-            " postgres://u:a?b&c=d%40@db:6000/x?sslmode=require&connect_timeout=1\n"
-                .parse()
-                .unwrap();
-        assert_eq!(url.config.get_password(), Some(&b"a?b&c=d@"[..]));
-        assert_eq!(
-            (url.place(), url.config.get_ssl_mode()),
-            ("db port 6000".into(), SslMode::Require)
-        );
-    }
-}
