@@ -7,6 +7,7 @@
 mod admin;
 mod capabilities;
 mod codes;
+mod farewell;
 mod game_id;
 mod hosted;
 mod lobby;
@@ -26,13 +27,14 @@ pub use codes::{
     Abort, Activity, ChallengeEnd, Departure, Ending, Part, Refusal, Stage, TournamentFormat,
     Verdict,
 };
+pub use farewell::Farewell;
 pub use game_id::GameId;
 pub use hosted::{
     Assignment, BankSettings, EntrantGame, SettingsError, StandingRow, TournamentSettings,
     TournamentStatus,
 };
 pub use lobby::{LIST_ROWS, LiveGame, PastGame, PastMove, PlayerRow, Subject};
-pub use messages::{Cells, Farewell, MAX_SERVERS, SignIn, ToClient, ToServer, Wish};
+pub use messages::{Cells, MAX_SERVERS, SignIn, ToClient, ToServer, Wish};
 pub use text::{CHAT_LENGTH, CHAT_LINES, ChatText, Name, NameError, length, printable};
 
 /// A message that is a tag followed by that tag's fields.

@@ -1,6 +1,7 @@
 use std::net::Ipv4Addr;
 
 use super::*;
+use crate::server::ladder::Registration;
 use crate::{protocol::Wish, time::secs};
 
 const POLICY: Policy = Policy { open_names: false, max_players: 10, max_per_address: 10 };

@@ -1,5 +1,7 @@
 //! All of a server's tables: who sits at each, and when each next needs a timeout.
 
+mod delivery;
+
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use rand::RngExt;
@@ -10,7 +12,7 @@ use super::{
     directory::Directory,
     fact::{Contestant, Fact, Foul, Setup},
     game_ids::GameIds,
-    missed::{MissedGame, MissedGames, MissedSeat},
+    missed::MissedGames,
     record::GameRecord,
     referee::{Action, Command, Decision, decide},
     seat::Attendance,
@@ -165,11 +167,6 @@ impl Tables {
         id
     }
 
-    /// For a game that an earlier run had not told this player the end of.
-    pub fn restore_missed(&mut self, table: &Table, MissedSeat { mark, lost_seat }: MissedSeat) {
-        self.missed.insert(table, mark, lost_seat);
-    }
-
     /// No game has had a serial this high.
     pub fn next_game_serial(&self) -> u64 {
         self.ids.reserved_until()
@@ -249,51 +246,6 @@ impl Tables {
     /// nothing due, and are set again.
     pub fn give_back_time(&mut self, now: Time, span: Duration) {
         self.tables.values_mut().for_each(|it| it.updated_at = now.min(it.updated_at + span));
-    }
-
-    /// Whether their game has a result that their client has not confirmed.
-    pub fn has_undelivered_result(&self, player: PlayerId) -> bool {
-        self.seat_of(player).is_some_and(|SeatId { table, mark }| {
-            let Occupied { table, has_result, .. } = &self.tables[table];
-            table.result().is_some() && !has_result[mark.index()]
-        })
-    }
-
-    /// Their client has all that it was sent, which includes any result and any news of a missed game.
-    pub fn handle_delivered(&mut self, player: PlayerId, name: &Name) {
-        self.missed.remove(name.folded());
-        let Some(SeatId { table, mark }) = self.seat_of(player) else { return };
-        let Occupied { table, has_result, .. } = &mut self.tables[table];
-        if table.result().is_some() {
-            has_result[mark.index()] = true;
-            self.effects.push_back(Effect::Informed(table.id(), mark));
-        }
-    }
-
-    /// For a player who is about to lose their connection without having chosen to leave. If it never
-    /// brought them their game's result, they are told when they next sign in.
-    pub fn keep_undelivered_result(&mut self, player: PlayerId) {
-        if let Some(seat) = self.seat_of(player).filter(|_| self.has_undelivered_result(player)) {
-            self.missed.insert(&self.tables[seat.table].table, seat.mark, false);
-        }
-    }
-
-    /// The game that this player was away for the end of, unless they have been told.
-    pub fn missed_game(&self, name: &Name) -> Option<&MissedGame> {
-        self.missed.get(name)
-    }
-
-    pub fn has_missed_game(&self, folded: &str) -> bool {
-        self.missed.contains(folded)
-    }
-
-    /// The folded names of those who have one, in order of age.
-    pub fn names_with_missed_games(&self) -> impl Iterator<Item = &Arc<str>> {
-        self.missed.names()
-    }
-
-    pub fn take_missed_game(&mut self, folded: &str) -> Option<MissedGame> {
-        self.missed.remove(folded)
     }
 
     /// A table whose timer has gone off, and the command to give it.
