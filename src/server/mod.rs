@@ -28,6 +28,7 @@ mod players;
 mod privacy;
 mod reads;
 pub mod runtime;
+mod standing_row;
 mod stats;
 pub mod store;
 pub mod table;

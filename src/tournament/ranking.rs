@@ -9,7 +9,7 @@ use super::{
 };
 
 /// One entrant's place and score. Only a Swiss has tie-breaks; elsewhere they are 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rank {
     pub entrant: EntrantId,
     /// From 1. Equals share one.

@@ -1,5 +1,4 @@
 //! Opening the sockets.
-#![expect(clippy::disallowed_methods, reason = "this is where Fish's sockets are made")]
 
 use std::{
     io,
@@ -7,16 +6,16 @@ use std::{
     time::Duration,
 };
 
-use socket2::{Domain, Socket, Type};
 use tokio::{
     net::{TcpListener, TcpStream},
     time::{Instant, sleep, timeout},
 };
 
-use crate::time::{ms, secs};
+use crate::{
+    net::io::listen_for_tcp,
+    time::{ms, secs},
+};
 
-/// How many connections the kernel may hold until they are accepted.
-const BACKLOG: i32 = 1024;
 const RETRY_INTERVAL: Duration = ms(100);
 /// How long one address has to answer. It leaves TCP time to repeat a lost first packet.
 const CONNECT_TIME: Duration = secs(2);
@@ -31,17 +30,7 @@ pub fn listen_everywhere(port: u16) -> io::Result<TcpListener> {
 
 /// Needs a tokio runtime.
 pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
-    if address.is_ipv6() {
-        socket.set_only_v6(false)?;
-    }
-    // The last tournament's connections would hold the port for a minute. On Windows they do not, and
-    // this option would let two servers share it.
-    socket.set_reuse_address(cfg!(unix))?;
-    socket.set_nonblocking(true)?;
-    socket.bind(&address.into())?;
-    socket.listen(BACKLOG)?;
-    TcpListener::from_std(socket.into())
+    TcpListener::from_std(listen_for_tcp(address)?)
 }
 
 /// Connects to the first of `addresses` that answers, and tries them all again until `patience` has

@@ -12,7 +12,8 @@ use crate::{
         Assignment, EntrantGame, Part, Stage, StandingRow, TournamentFormat, TournamentStatus,
         Verdict,
     },
-    tournament::{EntrantId, Rank, Tournament},
+    server::standing_row::standing_row,
+    tournament::{EntrantId, Tournament},
 };
 
 /// How many rows of the standings come with the news. A class fits, and a thousand entrants are not
@@ -49,34 +50,14 @@ pub(super) fn status(contest: &Contest, break_left: Duration) -> TournamentStatu
 /// Best first, or in order of entry before the start.
 pub(super) fn standings(contest: &Contest, roll: &RollCall) -> Vec<(EntrantId, StandingRow)> {
     let fixtures = fixtures_by_entrant(contest);
-    let row = |Rank { entrant, place, points, buchholz, sonneborn_berger, wins, draws, losses }| {
-        let row = StandingRow {
-            place,
-            points,
-            buchholz,
-            sonneborn_berger,
-            wins,
-            draws,
-            losses,
-            is_present: roll.is_present(entrant),
-            game: fixtures[entrant].and_then(|fixture| fixture.game),
-            name: contest.entrants()[entrant].to_string(),
-        };
-        (entrant, row)
+    let row = |entrant: EntrantId, rank| {
+        let game = fixtures[entrant].and_then(|fixture| fixture.game);
+        (entrant, standing_row(rank, &contest.entrants()[entrant], roll.is_present(entrant), game))
     };
-    let unranked = |entrant| Rank {
-        entrant,
-        place: 1,
-        points: 0,
-        buchholz: 0,
-        sonneborn_berger: 0,
-        wins: 0,
-        draws: 0,
-        losses: 0,
-    };
-    let in_order_of_entry = || (0..contest.entrants().len()).map(unranked).collect();
-    let ranking = contest.tournament().map_or_else(in_order_of_entry, Tournament::ranking);
-    ranking.into_iter().map(row).collect()
+    match contest.tournament().map(Tournament::ranking) {
+        Some(ranking) => ranking.into_iter().map(|rank| row(rank.entrant, Some(rank))).collect(),
+        None => (0..contest.entrants().len()).map(|entrant| row(entrant, None)).collect(),
+    }
 }
 
 pub(super) fn results(contest: &Contest, shown_name: &str) -> Vec<EntrantGame> {

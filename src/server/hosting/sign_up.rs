@@ -7,7 +7,7 @@ use tracing::info;
 use super::effect::{Effect, SignUpNews};
 use crate::{
     protocol::{Name, StandingRow},
-    server::ids::PlayerId,
+    server::{ids::PlayerId, standing_row::standing_row},
     time::{Time, earliest, secs},
     tournament::{SignUp, SignUpRules, SignUpStatus},
 };
@@ -23,18 +23,7 @@ pub(super) struct Entrant {
 impl Entrant {
     /// Their row in the standings of a tournament that has not begun, where all are equal.
     pub(super) fn blank_standing(&self) -> StandingRow {
-        StandingRow {
-            place: 1,
-            points: 0,
-            buchholz: 0,
-            sonneborn_berger: 0,
-            wins: 0,
-            draws: 0,
-            losses: 0,
-            is_present: true,
-            game: None,
-            name: self.name.to_string(),
-        }
+        standing_row(None, &self.name, true, None)
     }
 }
 

@@ -26,6 +26,7 @@ use crate::{
     score::Score,
     server::{
         ids::PlayerId,
+        standing_row::standing_row,
         table::{Booking, GameRecord, Terms},
     },
     time::{Time, earliest, ms, secs},
@@ -214,20 +215,13 @@ impl Play {
     /// As things stand, best first.
     pub(super) fn standings(&self) -> Vec<StandingRow> {
         let row = |rank: Rank| {
-            let Rank { entrant, place, points, buchholz, sonneborn_berger, wins, draws, losses } =
-                rank;
-            StandingRow {
-                place,
-                points,
-                buchholz,
-                sonneborn_berger,
-                wins,
-                draws,
-                losses,
-                is_present: self.attendance.is_present(entrant),
-                game: self.playing.get(&entrant).copied(),
-                name: self.entrants[entrant].name.to_string(),
-            }
+            let (entrant, game) = (rank.entrant, self.playing.get(&rank.entrant).copied());
+            standing_row(
+                Some(rank),
+                &self.entrants[entrant].name,
+                self.attendance.is_present(entrant),
+                game,
+            )
         };
         self.tournament.ranking().into_iter().map(row).collect()
     }
