@@ -294,7 +294,7 @@ fn run_seed(seed: u64) -> (u32, Vec<&'static str>) {
     }
     assert!(
         outcome.is_ok(),
-        "at {:?}; replay with: SEED={seed} cargo test --test sim chaos",
+        "at {:?}; replay with: SEED={seed} cargo test --test sim chaos::every_seed_keeps_the",
         world.now
     );
     let was_seen = |line: &&str| (0..world.nodes.len()).any(|node| world.said(node, line));
