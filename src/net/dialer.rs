@@ -67,6 +67,7 @@ pub struct Dialer {
     /// Handshake packets, one copy for each address that is being tried.
     outgoing: VecDeque<(SocketAddr, Packet)>,
     events: VecDeque<DialerEvent>,
+    /// A connection needs somewhere to count. Only a server reports its counters.
     counters: Counters,
 }
 
@@ -202,15 +203,16 @@ impl Dialer {
                 let Some(address) = dialled.or(self.targets.iter().next()) else { return };
                 progress = handshake.handle_cookie(now, address, cookie);
             }
-            Body::Welcome(welcome) => match handshake.handle_welcome(now, &welcome) {
-                Some(key) if handshake.address.is_some_and(|at| !self.targets.accept(at, key)) => {
-                    self.dial(now + REDIAL_WAIT);
+            // Before a cookie there is no address whose key could be checked, so it is dropped.
+            Body::Welcome(welcome) if let Some(address) = handshake.address => {
+                match handshake.handle_welcome(now, &welcome) {
+                    Some(key) if !self.targets.accept(address, key) => self.dial(now + REDIAL_WAIT),
+                    Some(key) if self.server_key.is_some_and(|pinned| pinned != key) => {
+                        self.refuse(now, Refusal::WrongKey(key));
+                    }
+                    key => progress = key.is_some(),
                 }
-                Some(key) if self.server_key.is_some_and(|pinned| pinned != key) => {
-                    self.refuse(now, Refusal::WrongKey(key));
-                }
-                key => progress = key.is_some(),
-            },
+            }
             Body::Sealed { number } => self.handle_first_sealed(now, number, datagram),
             Body::Busy if handshake.unconfirmed().is_none() => {
                 handshake.handle_busy(now, &mut self.rng);
@@ -249,7 +251,7 @@ impl Dialer {
             return;
         }
         let Some(handshake) = self.handshake.take() else { return };
-        let address = handshake.address.or(self.targets.iter().next());
+        let address = handshake.address;
         self.targets.end_redirect();
         self.current = handshake
             .into_connection()
@@ -369,5 +371,44 @@ impl Dialer {
             }
             self.events.push_back(DialerEvent::Connection(event));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+    use crate::net::noise::{Exchange, Side};
+
+    /// The first packet that the dialer has to send.
+    fn next_packet(dialer: &mut Dialer, now: Time) -> Packet {
+        let mut datagram = Vec::new();
+        dialer.poll_transmit(now, &mut datagram).unwrap();
+        Packet::decode(&datagram).unwrap()
+    }
+
+    #[test]
+    fn a_welcome_that_comes_before_any_cookie_is_dropped() {
+        let (now, server) = (Time::ZERO, "192.0.2.1:1".parse().unwrap());
+        let mut dialer =
+            Dialer::new(now, SecretKey([1; 32]), vec![server], None, Rng::seed_from_u64(1));
+        let Packet { id, body: Body::Hello { ephemeral, .. } } = next_packet(&mut dialer, now)
+        else {
+            panic!("it begins with a Hello");
+        };
+        let mut exchange = Exchange::new(Side::Server, id, &SecretKey([2; 32]), SecretKey([3; 32]));
+        exchange.read(&ephemeral).unwrap();
+        let welcome = Body::Welcome(exchange.write().unwrap());
+        let mut answer_to = |body: Body| {
+            let mut datagram = Vec::new();
+            Packet { id, body }.encode(&mut datagram);
+            dialer.handle_datagram(now, server, &mut datagram);
+            let sent = dialer.poll_transmit(now, &mut datagram);
+            sent.map(|_| Packet::decode(&datagram).unwrap().body)
+        };
+        assert!(answer_to(welcome.clone()).is_none());
+        assert!(matches!(answer_to(Body::Cookie([7; 20])), Some(Body::Hello { .. })));
+        assert!(matches!(answer_to(welcome), Some(Body::Finish(_))));
     }
 }
