@@ -6,8 +6,9 @@ use std::net::SocketAddr;
 use super::PublicKey;
 
 pub(super) struct Targets {
-    /// All the addresses of one server.
+    /// All the addresses of the name that the user gave.
     given: Vec<SocketAddr>,
+    /// The cluster's other servers. Some may also be among those given.
     learnt: Vec<SocketAddr>,
     /// While this is not empty, only these are dialled.
     redirect: Vec<SocketAddr>,
@@ -22,7 +23,8 @@ impl Targets {
 
     /// Where a handshake's first packet goes.
     pub(super) fn iter(&self) -> impl Iterator<Item = SocketAddr> {
-        let usual = self.given.iter().chain(&self.learnt).filter(|_| self.redirect.is_empty());
+        let not_given = self.learnt.iter().filter(|&&to| !self.is_given(to));
+        let usual = self.given.iter().chain(not_given).filter(|_| self.redirect.is_empty());
         self.redirect.iter().chain(usual).copied()
     }
 
@@ -41,7 +43,7 @@ impl Targets {
 
     /// `told_by` is the address of the server that says so.
     pub(super) fn learn(&mut self, told_by: SocketAddr, addresses: &[SocketAddr]) {
-        self.learnt = credible(told_by, addresses).filter(|&to| !self.is_given(to)).collect();
+        self.learnt = credible(told_by, addresses).filter(|&to| to != told_by).collect();
     }
 
     /// Returns whether there is anywhere new to dial.
@@ -103,6 +105,17 @@ mod tests {
         targets.learn(server, &[&odd[..], &[server, other]].concat());
         assert_eq!(targets.iter().collect::<Vec<_>>(), [server, other]);
         assert!(!targets.begin_redirect(server, &odd));
+    }
+
+    #[test]
+    fn servers_that_the_user_gave_count_as_others_and_are_dialled_once() {
+        let servers = addresses(["192.0.2.1:1", "192.0.2.2:1"]);
+        let mut targets = Targets::new(servers.to_vec());
+        targets.learn(servers[0], &servers[..1]);
+        assert!(!targets.knows_other_servers());
+        targets.learn(servers[0], &servers);
+        assert!(targets.knows_other_servers());
+        assert_eq!(targets.iter().collect::<Vec<_>>(), servers);
     }
 
     #[test]
