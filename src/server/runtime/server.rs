@@ -30,7 +30,7 @@ pub struct Server {
     hub: Hub,
     /// Set for a server of a cluster. All that goes to and from the hub then passes through it.
     node: Option<Node>,
-    /// Those that wait for the other servers, each under its number.
+    /// Calls of `ServerHandle::look` that wait for the other servers' answers, by inquiry number.
     looks: BTreeMap<u64, Look>,
     /// The longest that any game waits for a player.
     rejoin_time: Duration,
@@ -43,14 +43,14 @@ pub struct Server {
 impl Server {
     /// With no store: its games end with it.
     pub fn new(now: Time, config: Config, identity: SecretKey, ladder: Ladder, rng: Rng) -> Self {
-        Self::around(&config, identity, rng, |instance, rng| {
+        Self::with_hub(&config, identity, rng, |instance, rng| {
             Hub::new(now, &config, instance, ladder, rng)
         })
     }
 
     /// Carries on from what a store has saved, and keeps its games there.
     pub fn restore(now: Time, config: Config, identity: SecretKey, saved: Saved, rng: Rng) -> Self {
-        Self::around(&config, identity, rng, |instance, rng| {
+        Self::with_hub(&config, identity, rng, |instance, rng| {
             Hub::restore(now, &config, instance, saved, rng)
         })
     }
@@ -65,7 +65,7 @@ impl Server {
         rng: Rng,
     ) -> Self {
         let mut node = None;
-        let server = Self::around(&config, identity, rng, |_, rng| {
+        let server = Self::with_hub(&config, identity, rng, |_, rng| {
             let (new_node, hub) = Node::new(now, config.clone(), address, joined, rng);
             node = Some(new_node);
             hub
@@ -73,7 +73,7 @@ impl Server {
         Self { node, ..server }
     }
 
-    fn around(
+    fn with_hub(
         config: &Config,
         identity: SecretKey,
         mut rng: Rng,
@@ -181,7 +181,7 @@ impl Server {
     pub fn handle_answer(&mut self, now: Time, answer: Result<Answer, ReadError>) {
         match self.local_reads.finish() {
             Some(reader) => {
-                drop(reader.send(answer.map(|found| self.hub.hide_banned_names(found))))
+                drop(reader.answer.send(answer.map(|found| self.hub.hide_banned_names(found))))
             }
             None => self.hub.handle_answer(now, answer),
         }
