@@ -77,7 +77,7 @@ impl Model {
                 events.push_back(Event::Aborted(why));
             }
             ToClient::Aborted { why } => {
-                self.recap = Recap::Told;
+                self.recap = Recap::Told(now);
                 events.push_back(self.abort_game(why));
             }
             ToClient::MoveRefused { game, turn, why } => {
@@ -205,7 +205,7 @@ impl Model {
     }
 
     fn handle_note(&mut self, now: Time, text: String) -> Event {
-        if !matches!(self.recap, Recap::Told) {
+        if !self.recap.awaits_result(now) {
             return self.show_news(now, Topic::Announcement, text);
         }
         self.recap = Recap::None;
@@ -221,8 +221,8 @@ impl Model {
             self.place = Place::Lobby;
         }
         table.check_seat(table.you)?;
-        // Nobody moves for a player in a one-shot tournament. So the welcome meant a hosted one,
-        // which someone who has come back to a casual game has yet to enter.
+        // `Welcome` does not say which kind of tournament it means. A one-shot one never has
+        // `auto_move`, so this is a hosted one, which a player who resumes a casual game has yet to enter.
         self.tournament.take_if(|_| table.auto_move);
         if let Some(tournament) = &mut self.tournament {
             tournament.set_pairing(Pairing::Seated);

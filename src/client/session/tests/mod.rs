@@ -9,9 +9,9 @@ use rand::SeedableRng;
 
 use super::*;
 use crate::{
-    client::{AfterGame, Bank},
+    client::{AfterGame, Bank, model::LastGame},
     game::{Game, Mark, Move, Variant},
-    protocol::{Capabilities, Cells, Ending, Message, ToClient, Verdict},
+    protocol::{Abort, Capabilities, Cells, Ending, Message, ToClient, Verdict},
     time::secs,
 };
 
@@ -249,6 +249,20 @@ fn a_recap_of_this_runs_last_game_ends_it_before_it_can_be_matched_again() {
     scene.tell(&ToClient::Synced);
     scene.wait(Duration::ZERO);
     assert_eq!(scene.sent(), [Sent::Message(ToServer::Sync), Sent::Goodbye(Farewell::Quit)]);
+}
+
+#[test]
+fn only_a_note_that_follows_a_missed_game_at_once_is_its_result() {
+    for (wait, is_result) in [(Duration::ZERO, true), (secs(60), false)] {
+        let mut scene = Scene::new(&bot_for(1));
+        scene.open();
+        scene.welcome(1, false);
+        scene.tell(&ToClient::Aborted { why: Abort::Expired });
+        scene.now += wait;
+        scene.tell(&ToClient::Note { text: "Hello".into() });
+        let last_game = &scene.session.model().last_game;
+        assert_eq!(matches!(last_game, Some(LastGame::Missed(text)) if text == "Hello"), is_result);
+    }
 }
 
 #[test]
