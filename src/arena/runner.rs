@@ -80,7 +80,11 @@ impl Match {
         let workers = std::iter::repeat_n(worker, games_left.min(concurrency as u64) as usize);
         let threads: Vec<_> = workers.map(Worker::spawn).collect();
         let played = match threads.iter().find_map(|thread| thread.as_ref().err()) {
-            Some(error) => Err(explain_failure_to_start(error).into()),
+            Some(error) => {
+                // The workers that did start would otherwise wait for ever to hand in their results.
+                drop(results);
+                Err(explain_failure_to_start(error).into())
+            }
             None => self.direct(jobs, results, stop, on_game).await,
         };
         drop(stop_workers);
