@@ -33,6 +33,12 @@ pub fn load(path: &Path) -> Result<Option<SecretKey>, Failure> {
     }
 }
 
+/// The text of a file that holds `key`.
+pub fn contents(key: &SecretKey) -> String {
+    let key = hex::encode(key.0);
+    format!("# Noughts private key. Keep it secret; copy this file to keep your identity.\n{key}\n")
+}
+
 fn interpret(path: &Path, bytes: io::Result<Vec<u8>>, advice: &str) -> Result<SecretKey, Failure> {
     let shown = path.display();
     let bytes = bytes.map_err(|error| {
@@ -56,11 +62,7 @@ fn create(path: &Path) -> io::Result<()> {
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    let key = hex::encode(SecretKey::generate(&mut entropy()).0);
-    write!(
-        draft,
-        "# Noughts private key. Keep it secret; copy this file to keep your identity.\n{key}\n"
-    )?;
+    draft.write_all(contents(&SecretKey::generate(&mut entropy())).as_bytes())?;
     draft.as_file().sync_all()?;
     match draft.persist_noclobber(path) {
         Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => Err(failed.error),

@@ -7,7 +7,7 @@ use std::{
 };
 
 use noughts::{
-    cli::Failure,
+    cli::{Failure, key_file},
     file_fault,
     protocol::{AdminReply, AdminRequest},
     server::store::{ADMIN_KEY, SERVER_KEY, SqliteStore},
@@ -44,8 +44,8 @@ pub fn run(server: &mut Remote, folder: &Path) -> Result<(), Failure> {
             _ => return Err(nonsense()),
         }
     }
-    let admin_key = fs::read(&server.key_path)
-        .map_err(|error| Failure::other(file_fault::explain(&server.key_path, &error)))?;
+    // Not read again from its file, which may have been a pipe.
+    let admin_key = key_file::contents(&server.key).into_bytes();
     for (name, bytes) in [(SERVER_KEY, server_key), (ADMIN_KEY, admin_key)] {
         let mut key = NamedTempFile::new_in(folder).map_err(at_fault)?;
         key.write_all(&bytes).and_then(|()| keep(key, &folder.join(name))).map_err(at_fault)?;

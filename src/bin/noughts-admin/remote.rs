@@ -24,8 +24,8 @@ const PATIENCE_WHILE_WAITING: Duration = secs(300);
 pub struct Remote {
     address: Address,
     addresses: Vec<SocketAddr>,
-    pub key_path: PathBuf,
-    key: SecretKey,
+    key_path: PathBuf,
+    pub key: SecretKey,
     server_key: Option<PublicKey>,
     /// As the host gave it.
     patience: Option<Duration>,
