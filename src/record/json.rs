@@ -21,7 +21,7 @@ const VERSION: u32 = 1;
 struct JsonGame {
     version: u32,
     id: Option<u64>,
-    size: u8,
+    size: u64,
     win: String,
     players: Vec<JsonPlayer>,
     moves: Vec<JsonMove>,
@@ -72,7 +72,7 @@ impl Serialize for Record {
         let game = JsonGame {
             version: VERSION,
             id: self.id,
-            size: self.variant.size(),
+            size: self.variant.size().into(),
             win: self.variant.rule().to_string(),
             players: players.map(|p| JsonPlayer { name: p.name.clone(), score: p.score }).collect(),
             moves: self.moves.iter().map(json_move).collect(),
@@ -122,7 +122,8 @@ fn load(game: JsonGame) -> Result<LoadedGame, String> {
         return Err(format!("it has version {version}, and this release reads version {VERSION}"));
     }
     let players = u8::try_from(game.players.len()).unwrap_or(u8::MAX);
-    let variant = game.win.parse().and_then(|rule| Variant::new(game.size, players, rule));
+    let size = u8::try_from(game.size).unwrap_or(u8::MAX);
+    let variant = game.win.parse().and_then(|rule| Variant::new(size, players, rule));
     let variant = variant.map_err(|error| error.to_string())?;
     let mark = |letter: char| {
         let found = variant.marks().find(|mark| mark.letter() == letter);
