@@ -6,8 +6,10 @@ use std::{
     path::Path,
 };
 
+use serde::Serialize;
+
 use super::{failure::Failure, log::say};
-use crate::tournament::Standings;
+use crate::{server::runtime::ReportFile, tournament::Standings};
 
 /// Why a port could not be opened, and what to do about it. `at` is `None` for every address.
 pub fn explain_listen_error(
@@ -33,8 +35,23 @@ pub fn explain_listen_error(
     }
 }
 
+/// Ends a tournament. The report is whole by the time that `[w,cf]` is printed, and failing to write it
+/// loses nothing else.
+pub fn publish_results<Game: Serialize + Send + 'static>(
+    report: Option<ReportFile<Game>>,
+    summary: &impl Serialize,
+    standings: &Standings,
+    is_finished: bool,
+) -> Result<(), Failure> {
+    let written = report.map_or(Ok(()), |report| {
+        let path = report.path().to_owned();
+        report.write(summary).map_err(|error| Failure::unwritable(&path, &error))
+    });
+    written.and(print_standings(standings, is_finished))
+}
+
 /// The table goes to stderr. `[w,cf]` goes to stdout, but only for a tournament that ran to its end.
-pub fn print_standings(standings: &Standings, is_finished: bool) -> Result<(), Failure> {
+fn print_standings(standings: &Standings, is_finished: bool) -> Result<(), Failure> {
     say(standings);
     if !is_finished {
         return Err(Failure::other(

@@ -152,11 +152,11 @@ pub(super) fn start_server(
 ) -> Result<(Process, SocketAddr)> {
     let log = folder.join("log");
     let mut command = Command::new(program);
-    command
-        .args(ip.map(|ip| ip.to_string()))
-        .args(["0", "--max-players", "500000", "--data-dir"])
-        .arg(folder)
-        .args(flags);
+    command.args(ip.map(|ip| ip.to_string())).args(["0", "--max-players", "500000"]).args(flags);
+    match flags.contains(&"--database") {
+        true => command.arg("--admin-key").arg(folder.join("admin.key")),
+        false => command.arg("--data-dir").arg(folder),
+    };
     let server = Process(command.stderr(File::create(&log)?).spawn()?);
     let listening = |_| {
         thread::sleep(ms(5));

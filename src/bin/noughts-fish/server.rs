@@ -1,16 +1,12 @@
 //! `noughts-fish server`.
 
-use std::{
-    path::{Path, PathBuf},
-    pin::pin,
-    time::Duration,
-};
+use std::{ops::RangeInclusive, path::PathBuf, pin::pin, time::Duration};
 
 use clap::value_parser;
 use noughts::{
     cli::{self, Address, Failure, parse_duration},
     fish::{
-        Board, Manager, PlayedGame, Summary,
+        Board, Manager,
         remote::{self, NAME_TIME, Reception},
     },
     server::runtime::ReportFile,
@@ -19,8 +15,7 @@ use noughts::{
 use tokio::net::TcpListener;
 use tracing::info;
 
-const USUAL_MIN_ENTRANTS: u16 = 5;
-const USUAL_MAX_ENTRANTS: u16 = 10;
+const USUAL_ENTRANTS: RangeInclusive<usize> = 5..=10;
 /// Two players have eight penguins, and so do four.
 const MIN_TILES: usize = 8;
 
@@ -68,13 +63,10 @@ impl Args {
     }
 
     fn reception(&self) -> Result<Reception, Failure> {
-        let most =
-            self.max_entrants.unwrap_or(USUAL_MAX_ENTRANTS.max(self.min_entrants.unwrap_or(0)));
-        let fewest = self.min_entrants.unwrap_or(USUAL_MIN_ENTRANTS.min(most));
-        if fewest > most {
-            return Err(Failure::usage("--min-entrants is above --max-entrants; lower it"));
-        }
-        let (min_entrants, max_entrants) = (fewest.into(), most.into());
+        let (fewest, most) =
+            (self.min_entrants.map(usize::from), self.max_entrants.map(usize::from));
+        let (min_entrants, max_entrants) =
+            cli::entrant_limits(fewest, most, USUAL_ENTRANTS)?.into_inner();
         Ok(Reception {
             rules: SignUpRules { period: self.signup_time, min_entrants, max_entrants },
             name_time: NAME_TIME,
@@ -113,7 +105,8 @@ pub async fn run(args: &Args) -> Result<(), Failure> {
         () = manager.run(keep_games) => {}
         () = stop => {}
     }
-    publish(&manager.summary(), report.zip(report_path))
+    let summary = manager.summary();
+    cli::publish_results(report, &summary, &summary.standings, summary.finished)
 }
 
 fn listen(address: &Address) -> Result<TcpListener, Failure> {
@@ -123,15 +116,4 @@ fn listen(address: &Address) -> Result<TcpListener, Failure> {
     let listener = listener.map_err(cannot)?;
     info!("listening on {}", listener.local_addr().map_err(cannot)?);
     Ok(listener)
-}
-
-/// The report is whole by the time that `[w,cf]` is printed, and failing to write it loses nothing else.
-fn publish(
-    summary: &Summary,
-    report: Option<(ReportFile<PlayedGame>, &Path)>,
-) -> Result<(), Failure> {
-    let written = report.map_or(Ok(()), |(report, path)| {
-        report.write(summary).map_err(|why| Failure::unwritable(path, &why))
-    });
-    written.and(cli::print_standings(&summary.standings, summary.finished))
 }

@@ -2,7 +2,10 @@ use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
 use clap::builder::RangedU64ValueParser;
 use noughts::{
-    cli::{Address, Failure, check_opening_length, parse_clock, parse_duration, random_seed},
+    cli::{
+        Address, Failure, check_opening_length, entrant_limits, parse_clock, parse_duration,
+        random_seed,
+    },
     game::{Rule, Variant},
     protocol::{Name, SettingsError, TournamentSettings, Wish},
     record::Book,
@@ -94,7 +97,7 @@ pub struct ClusterArgs {
         value_name = "URL",
         env = "NOUGHTS_DATABASE",
         hide_env_values = true,
-        conflicts_with_all = ["ephemeral", "tournament", "release_name", "downgrade_data"],
+        conflicts_with_all = ["data_dir", "ephemeral", "tournament", "release_name", "downgrade_data"],
         help_heading = "Several servers"
     )]
     pub database: Option<String>,
@@ -198,12 +201,12 @@ impl TournamentArgs {
         let rule = self.win.or((self.size == Some(3)).then_some(Rule::Line));
         let wish = Wish { size: self.size, players: self.players, rule };
         let variant = wish.with_defaults_from(usual.variant).map_err(Failure::usage)?;
-        let max_entrants =
-            self.max_entrants.unwrap_or(usual.max_entrants.max(self.min_entrants.unwrap_or(0)));
-        let min_entrants = self.min_entrants.unwrap_or(usual.min_entrants.min(max_entrants));
-        if min_entrants > max_entrants {
-            return Err(Failure::usage("--min-entrants is above --max-entrants; lower it"));
-        }
+        let (min_entrants, max_entrants) = entrant_limits(
+            self.min_entrants,
+            self.max_entrants,
+            usual.min_entrants..=usual.max_entrants,
+        )?
+        .into_inner();
         if self.format == Format::RoundRobin && variant.players() != 2 {
             return Err(Failure::usage("a round robin has two at a table; leave out --players"));
         }

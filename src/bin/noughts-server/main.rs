@@ -16,7 +16,7 @@ use noughts::{
     cli::{self, Address, Failure, key_file},
     server::{
         Config,
-        hosting::{Outcome, Summary},
+        hosting::Outcome,
         runtime::{ReportFile, Storage, driver},
         store::ADMIN_KEY,
     },
@@ -98,7 +98,9 @@ fn serve<S: Storage>(
     let outcome =
         runtime.block_on(driver::run(server, socket, requests, storage, report.as_ref(), stop));
     match outcome.tournament {
-        Some(Outcome::Played(summary)) => publish(&summary, report.zip(report_path))?,
+        Some(Outcome::Played(summary)) => {
+            cli::publish_results(report, &summary, &summary.standings, summary.finished)?;
+        }
         Some(Outcome::TooFewEntrants) => {
             return Err(Failure::other(
                 "too few entrants signed up; lower --min-entrants or raise --signup-time",
@@ -110,12 +112,4 @@ fn serve<S: Storage>(
         return Err(Failure::other("the latest results could not be stored; check the disk"));
     }
     Ok(())
-}
-
-fn publish(summary: &Summary, report: Option<(ReportFile, &Path)>) -> Result<(), Failure> {
-    let printed = cli::print_standings(&summary.standings, summary.finished);
-    if let Some((report, path)) = report {
-        report.write(summary).map_err(|error| Failure::unwritable(path, &error))?;
-    }
-    printed
 }

@@ -46,6 +46,10 @@ impl<Game: Serialize + Send + 'static> ReportFile<Game> {
         Ok(Self { path: path.into(), rounds, spooler })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn add(&self, games: Vec<Game>) {
         // This fails only if the spooler has, which `write` reports.
         let _ = self.rounds.send(games);
