@@ -14,7 +14,7 @@ pub enum Owner {
 pub struct Claims {
     held: HashSet<Claim>,
     /// Held claims that may no longer be needed.
-    doubtful: Vec<Claim>,
+    to_review: Vec<Claim>,
     /// For the next commit, in order and as a set.
     asked: Vec<Claim>,
     is_asked: HashSet<Claim>,
@@ -31,7 +31,8 @@ impl Claims {
         self.held.contains(claim).then_some(Owner::Here).or_else(elsewhere)
     }
 
-    /// One that is held already is then kept at least until the answer comes.
+    /// Asks for the claim in the next commit. If this server holds it already, it is not released
+    /// before the answer comes.
     pub fn ask(&mut self, claim: Claim) {
         if self.is_asked.insert(claim.clone()) {
             self.asked.push(claim);
@@ -46,28 +47,29 @@ impl Claims {
         }
     }
 
-    pub fn doubt(&mut self, claims: impl IntoIterator<Item = Claim>) {
-        self.doubtful.extend(claims.into_iter().filter(|claim| self.held.contains(claim)));
+    pub fn mark_for_review(&mut self, claims: impl IntoIterator<Item = Claim>) {
+        self.to_review.extend(claims.into_iter().filter(|claim| self.held.contains(claim)));
     }
 
-    /// Doubts every claim that passes `is_unused`, in an order that a simulation can replay.
+    /// Marks for review every claim that passes `is_unused`, in an order that a simulation can replay.
     pub fn sweep(&mut self, is_unused: impl Fn(&Claim) -> bool) {
         let mut unused: Vec<_> =
             self.held.iter().filter(|claim| is_unused(claim)).cloned().collect();
         unused.sort_by_cached_key(Claim::to_string);
-        self.doubtful.extend(unused);
+        self.to_review.extend(unused);
     }
 
     /// No commit may be under way, since its answer could grant what this has released.
-    pub fn release_doubtful(&mut self, is_needed: impl Fn(&Claim) -> bool) {
-        for claim in std::mem::take(&mut self.doubtful) {
+    pub fn release_unneeded(&mut self, is_needed: impl Fn(&Claim) -> bool) {
+        for claim in std::mem::take(&mut self.to_review) {
             if self.is_asked.contains(&claim) {
-                // Its answer makes it doubtful again.
+                // Its answer marks it for review again.
             } else if !is_needed(&claim) {
                 self.released.extend(self.held.take(&claim));
             } else if let Claim::Pool(_) = claim {
-                // Nothing says when a queue has emptied, and there are few.
-                self.doubtful.push(claim);
+                // No event reports that a pool has emptied, so it is checked again next time. A
+                // server holds few pools.
+                self.to_review.push(claim);
             }
         }
     }
@@ -88,7 +90,7 @@ impl Claims {
             match *owner {
                 Some(owner) if owner == me => {
                     self.held.insert(claim.clone());
-                    self.doubtful.push(claim.clone());
+                    self.to_review.push(claim.clone());
                 }
                 Some(owner) => drop(self.elsewhere.insert(claim.clone(), owner)),
                 None => {}
@@ -117,7 +119,7 @@ mod tests {
     fn a_grant_that_nothing_has_come_to_need_is_released_with_the_next_commit() {
         let mut claims = Claims::default();
         granted(&mut claims, &Claim::Rulings);
-        claims.release_doubtful(|_| false);
+        claims.release_unneeded(|_| false);
         assert_eq!(claims.take_changes(), (vec![Claim::Rulings], vec![]));
         assert_eq!(claims.owner(&Claim::Rulings), None);
     }
@@ -128,7 +130,7 @@ mod tests {
         let mut claims = Claims::default();
         granted(&mut claims, &Claim::Rulings);
         claims.ask(Claim::Rulings);
-        claims.release_doubtful(|_| false);
+        claims.release_unneeded(|_| false);
         assert_eq!(claims.owner(&Claim::Rulings), Some(Owner::Here));
     }
 }

@@ -134,7 +134,7 @@ impl Edge {
         self.outputs.extend(all.map(|connection| Output::Close(connection, Bytes::new())));
     }
 
-    /// For a server that is stopping. Those who know of another need not hear of that.
+    /// On shutdown, clients that know another server are closed with no farewell, so that they dial it.
     pub fn hang_up_on_those_who_can_move(&mut self) {
         let has_others = self.servers.iter().any(|&at| at != self.own_address);
         let leaving =

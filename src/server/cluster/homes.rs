@@ -32,6 +32,12 @@ pub struct Homes {
     by_line: HashMap<(Epoch, LineId), ConnectionId>,
 }
 
+/// Relayed connections whose players can no longer be taken to be heard, and those who can again.
+pub struct RelayChanges {
+    pub doubted: Vec<ConnectionId>,
+    pub regained: Vec<ConnectionId>,
+}
+
 impl Homes {
     pub fn is_relayed(&self, connection: ConnectionId) -> bool {
         self.lines.contains_key(&connection)
@@ -110,8 +116,8 @@ impl Homes {
         }
     }
 
-    /// Returns the connections that can no longer be taken to be heard, and those that can again.
-    pub fn review(&mut self, is_sound: impl Fn(Epoch) -> bool) -> [Vec<ConnectionId>; 2] {
+    /// `is_sound` says whether a server has renewed its lease lately.
+    pub fn review(&mut self, is_sound: impl Fn(Epoch) -> bool) -> RelayChanges {
         let (mut doubted, mut regained) = (Vec::new(), Vec::new());
         for (&connection, line) in &mut self.lines {
             match (
@@ -123,7 +129,7 @@ impl Homes {
                 _ => {}
             }
         }
-        [doubted, regained]
+        RelayChanges { doubted, regained }
     }
 
     /// Returns the connections that are gone with it.

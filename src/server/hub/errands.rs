@@ -68,10 +68,17 @@ impl Hub {
             && matches!(ToServer::decode(bytes), Ok(ToServer::Move { .. }))
     }
 
-    /// Counts an inquiry against the rate limits of whoever causes it. Returns whether it may be made.
-    pub(in crate::server) fn allow_inquiry(&mut self, now: Time, from: ConnectionId) -> bool {
+    /// Whether the rate limits let this errand cause an inquiry. The request is counted against them
+    /// later, when it is carried out.
+    pub(in crate::server) fn may_inquire(
+        &mut self,
+        now: Time,
+        from: ConnectionId,
+        errand: &Errand,
+    ) -> bool {
         let Some(player) = self.players.by_connection(from) else { return true };
-        self.players.check_request(now, player).and_then(|()| self.check_list(now, player)).is_ok()
+        let is_list = matches!(errand, Errand::List(_));
+        self.players.may_request(now, player) && (!is_list || self.check_list(now, player).is_ok())
     }
 
     fn errand_of_message(&mut self, now: Time, from: ConnectionId, bytes: &[u8]) -> Option<Errand> {

@@ -33,6 +33,10 @@ impl RateLimits {
         self.requests.take(now)
     }
 
+    pub(super) fn would_allow_request(&self, now: Time) -> bool {
+        self.requests.has_token(now)
+    }
+
     pub(super) fn allow_challenge(&mut self, now: Time) -> bool {
         self.challenges.take(now, secs(5), 5)
     }

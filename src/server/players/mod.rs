@@ -201,6 +201,11 @@ impl Players {
         self.roster[player].limits.allow_request(now).then_some(()).ok_or(Refusal::TooFast)
     }
 
+    /// Whether [`Self::check_request`] would pass. This counts nothing.
+    pub fn may_request(&self, now: Time, player: PlayerId) -> bool {
+        self.roster[player].limits.would_allow_request(now)
+    }
+
     pub fn check_challenge(&mut self, now: Time, player: PlayerId) -> Result<(), Refusal> {
         self.roster[player].limits.allow_challenge(now).then_some(()).ok_or(Refusal::TooFast)
     }

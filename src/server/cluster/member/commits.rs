@@ -124,10 +124,10 @@ impl Member {
     }
 
     pub fn poll_commit(&mut self, now: Time, hub: &mut Hub) -> Option<Arc<Commit>> {
-        self.claims.doubt(hub.take_unused_claims());
+        self.claims.mark_for_review(hub.take_unused_claims());
         if let Stage::Idle = self.commits.stage {
-            let ruling = self.ruling.as_ref().map_or(&[][..], |(_, claims)| claims);
-            self.claims.release_doubtful(|claim| hub.needs(claim) || ruling.contains(claim));
+            let ruling = self.ruling.as_ref().map_or(&[][..], |ruling| &ruling.claims);
+            self.claims.release_unneeded(|claim| hub.needs(claim) || ruling.contains(claim));
         }
         self.next_commit_at(hub).filter(|&at| at <= now)?;
         let commit = match &self.commits.stage {

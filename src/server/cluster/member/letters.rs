@@ -8,6 +8,7 @@ use crate::{
     server::{
         cluster::{
             fronts::Effect,
+            homes::RelayChanges,
             inquiries::Asker,
             inquiry::{Finding, Findings},
             letter::{Letter, LineId, ToHome},
@@ -88,7 +89,8 @@ impl Member {
 
     /// For when some server has missed a renewal, or has made up for it.
     pub(super) fn review_relays(&mut self, now: Time, hub: &mut Hub) {
-        let [doubted, regained] = self.homes.review(|front| self.peers.address_of(front).is_some());
+        let RelayChanges { doubted, regained } =
+            self.homes.review(|front| self.peers.address_of(front).is_some());
         hub.handle_doubtful_relays(now, &doubted);
         for connection in regained {
             hub.handle_connection(now, connection, ConnectionEvent::Heard);

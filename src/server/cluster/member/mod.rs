@@ -6,6 +6,7 @@
 mod commits;
 mod letters;
 mod requests;
+mod routing;
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -61,8 +62,7 @@ pub struct Member {
     held: BTreeMap<ConnectionId, Held>,
     /// Those of them that the hub has let go, and that may now be handed over.
     leaving: VecDeque<ConnectionId>,
-    /// The claims of a ruling that has yet to come back in the feed, and the batch that it is in.
-    ruling: Option<(u64, Vec<Claim>)>,
+    ruling: Option<routing::PendingRuling>,
     /// The variants whose pools have been asked for, while somebody still waits for them.
     wanted_pools: Vec<Variant>,
     /// The host's connection that has asked this server to stop, and when it does so at the latest.
@@ -164,7 +164,7 @@ impl Member {
         earliest([of_hub, Some(self.next_tick), self.poll_database_timeout(hub)])
     }
 
-    /// The part of that which still counts for a server that is stopping.
+    /// The next commit or the lease's end: the only deadlines that a stopping server keeps.
     pub fn poll_database_timeout(&self, hub: &Hub) -> Option<Time> {
         earliest([self.next_commit_at(hub), Some(self.lease_ends_at())])
     }
@@ -182,7 +182,8 @@ impl Member {
             } else if let Some(output) = hub.poll_output() {
                 self.route_output(hub, output);
             } else if let Some((connection, room)) = hub.poll_waiting_in_room() {
-                // They came by that room as a guest of this server, and it may be open elsewhere.
+                // This player waits in a room that this server has not claimed. A `Find` asks who owns
+                // it, and moves them there.
                 if self.claims.owner(&room).is_none() {
                     self.dispatch(now, hub, connection, Input::request(&ToServer::Find));
                 }

@@ -1,33 +1,31 @@
 //! Gets each request to the server that it is for. A request that has to wait for the database holds
 //! up those behind it on its connection, so they are all carried out in order.
 
-use std::{collections::VecDeque, time::Duration};
+use std::collections::VecDeque;
 
-use tracing::info;
-
-use super::Member;
+use super::{
+    Member,
+    routing::{Step, Wait},
+};
 use crate::{
-    protocol::{AdminReply, Refusal, ToServer},
+    protocol::ToServer,
     server::{
         cluster::{
             claims::Owner,
-            inquiries::Asker,
-            inquiry::{Findings, Inquiry},
+            inquiry::Findings,
             passport::{Handover, Input},
         },
         event::ConnectionEvent,
-        hub::{Errand, Hub, NewName, REDIRECT_TIME},
+        hub::{Hub, REDIRECT_TIME},
         ids::{ConnectionId, Epoch},
         store::Claim,
         wire::Output,
     },
-    time::{Time, secs},
+    time::Time,
 };
 
 /// A connection with more inputs than this waiting is closed.
 const MAX_HELD: usize = 256;
-/// How long a server that is to stop waits for the host to take its answer.
-const DRAIN_REPLY_TIME: Duration = secs(2);
 
 pub(super) struct Held {
     wait: Wait,
@@ -35,33 +33,6 @@ pub(super) struct Held {
     inputs: VecDeque<Input>,
     /// Its client was told to dial another server, and is still here.
     has_failed_redirect: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Wait {
-    /// For the database to say whose some claims are.
-    Claims,
-    Findings,
-    /// For a moment, since its owner may have died, or a ruling or a read is under way.
-    Tick,
-    /// For its client to dial another server.
-    Redirect {
-        to: Epoch,
-        until: Time,
-    },
-    /// The hub has let it go. It goes once this batch, which releases its name, is stored.
-    Leaving {
-        to: Epoch,
-        batch: u64,
-    },
-}
-
-enum Step {
-    Handle,
-    /// It has been answered.
-    Skip,
-    Wait(Wait),
-    Go(Epoch),
 }
 
 impl Member {
@@ -186,8 +157,8 @@ impl Member {
     /// Call it after each commit that is stored.
     pub(super) fn end_waits_for_the_store(&mut self) {
         let stored = self.commits.stored;
-        if let Some((_, claims)) = self.ruling.take_if(|(batch, _)| *batch <= stored) {
-            self.claims.doubt(claims);
+        if let Some(ruling) = self.ruling.take_if(|ruling| ruling.batch <= stored) {
+            self.claims.mark_for_review(ruling.claims);
         }
         let may_leave =
             |held: &Held| matches!(held.wait, Wait::Leaving { batch, .. } if batch <= stored);
@@ -261,116 +232,5 @@ impl Member {
             // A new tournament's code is public, and an earlier one of that code has been given another.
             self.claims.ask_unless_held(hub.claims_of_tournaments());
         }
-    }
-
-    fn decide(
-        &mut self,
-        now: Time,
-        hub: &mut Hub,
-        from: ConnectionId,
-        input: &Input,
-        findings: Option<&Findings>,
-    ) -> Step {
-        match (hub.errand(now, from, input), findings) {
-            (Errand::Local, _) | (Errand::List(_), Some(_)) => Step::Handle,
-            (Errand::At(claims), _) => self.locate(&claims, claims.len()),
-            (Errand::List(inquiry) | Errand::Visit(inquiry), None) => {
-                self.ask_the_others(now, hub, from, inquiry)
-            }
-            (Errand::Visit(_), Some(findings)) => {
-                findings.first().map_or(Step::Handle, |&(at, _)| self.go(at))
-            }
-            (Errand::Ruling { subject, new_name }, _) => {
-                self.begin_ruling(now, hub, from, subject, new_name)
-            }
-            (Errand::Drain, _) => {
-                let reply = self.drain(now, hub, from);
-                hub.reply_to_host(now, from, &reply);
-                Step::Skip
-            }
-        }
-    }
-
-    /// All of `claims` are asked for together, and the first `venues` of them say where to go.
-    fn locate(&mut self, claims: &[Claim], venues: usize) -> Step {
-        let ruling = self.ruling.as_ref().map_or(&[][..], |(_, claims)| claims);
-        if claims.iter().any(|claim| ruling.contains(claim)) {
-            return Step::Wait(Wait::Tick);
-        }
-        let Some(owners) =
-            claims.iter().map(|claim| self.claims.owner(claim)).collect::<Option<Vec<_>>>()
-        else {
-            claims.iter().for_each(|claim| self.claims.ask(claim.clone()));
-            return Step::Wait(Wait::Claims);
-        };
-        match owners[..venues].iter().find(|&&owner| owner != Owner::Here) {
-            Some(&Owner::Elsewhere(owner)) => self.go(owner),
-            _ => Step::Handle,
-        }
-    }
-
-    fn go(&self, to: Epoch) -> Step {
-        self.peers.address_of(to).map_or(Step::Wait(Wait::Tick), |_| Step::Go(to))
-    }
-
-    fn ask_the_others(
-        &mut self,
-        now: Time,
-        hub: &mut Hub,
-        from: ConnectionId,
-        inquiry: Inquiry,
-    ) -> Step {
-        if self.peers.with_games().next().is_none() {
-            return Step::Handle;
-        }
-        if !hub.is_host(from) && (self.inquiries.is_full() || !hub.allow_inquiry(now, from)) {
-            hub.refuse_request(now, from, Refusal::TooFast);
-            return Step::Skip;
-        }
-        self.inquire(Asker::Connection(from), inquiry);
-        Step::Wait(Wait::Findings)
-    }
-
-    /// One ruling is made at a time in the whole cluster, by a server that has read all before it.
-    fn begin_ruling(
-        &mut self,
-        now: Time,
-        hub: &mut Hub,
-        from: ConnectionId,
-        subject: Option<Claim>,
-        new_name: Option<NewName>,
-    ) -> Step {
-        let venues = usize::from(subject.is_some());
-        let new_claim = new_name.as_ref().map(|name| name.claim.clone());
-        let claims: Vec<_> = subject.into_iter().chain([Claim::Rulings]).chain(new_claim).collect();
-        let step = self.locate(&claims, venues);
-        let is_here = |claim| self.claims.owner(claim) == Some(Owner::Here);
-        match (step, new_name.as_ref().filter(|name| !is_here(&name.claim))) {
-            (Step::Handle, Some(taken)) => {
-                hub.reply_to_host(now, from, &AdminReply::Failed { text: taken.refusal.clone() });
-                Step::Skip
-            }
-            (Step::Handle, None) if is_here(&Claim::Rulings) => {
-                self.ruling = Some((hub.next_batch(now), claims));
-                Step::Handle
-            }
-            (Step::Handle, None) => Step::Wait(Wait::Tick),
-            (step, _) => step,
-        }
-    }
-
-    fn drain(&mut self, now: Time, hub: &Hub, from: ConnectionId) -> AdminReply {
-        let refusal = if self.homes.is_relayed(from) {
-            "drain must be a connection's first command"
-        } else if self.peers.count_sound_others() == 0 {
-            "no other server is running to take this one's games; start one first"
-        } else {
-            self.drain.get_or_insert((from, now + DRAIN_REPLY_TIME));
-            let games = hub.tables().filter(|table| !table.has_ended()).count();
-            let text = format!("This server is stopping. Games that move to another: {games}.");
-            info!("host: {text}");
-            return AdminReply::Done { text };
-        };
-        AdminReply::Failed { text: refusal.into() }
     }
 }
