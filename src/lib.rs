@@ -17,6 +17,7 @@ pub mod arena;
 pub mod cli;
 #[doc(hidden)]
 pub mod client;
+#[doc(hidden)]
 pub mod file_fault;
 #[doc(hidden)]
 pub mod fish;

@@ -56,29 +56,34 @@ pub(super) struct Answers {
     /// How many packets the peer is owed, even if they hold only a report.
     due: u8,
     /// Packets answered since the last that asked something new, that one included.
-    given: u8,
+    answered: u8,
     /// Retries that a swamped server has left unanswered since the peer last sent anything else.
     ignored_retries: u8,
 }
 
 impl Answers {
     /// Returns whether the packet will be answered.
-    pub(super) fn handle_request(&mut self, request: Request, given: Circumstances) -> bool {
-        let is_on_its_way = |span| given.unreported_for.is_some_and(|age| age < span);
+    pub(super) fn handle_request(
+        &mut self,
+        request: Request,
+        circumstances: Circumstances,
+    ) -> bool {
+        let is_on_its_way = |span| circumstances.unreported_for.is_some_and(|age| age < span);
         match request {
             Request::Nothing => {
                 self.ignored_retries = 0;
                 return false;
             }
-            Request::New => (self.given, self.ignored_retries) = (0, 0),
+            Request::New => (self.answered, self.ignored_retries) = (0, 0),
             Request::Copy
-                if self.given >= given.answers_per_message && is_on_its_way(COPIES_SPAN) =>
+                if self.answered >= circumstances.answers_per_message
+                    && is_on_its_way(COPIES_SPAN) =>
             {
                 return false;
             }
             // The backlog's delay draws retries, and answering them all would keep it from draining.
             Request::Copy | Request::RetriedPing
-                if given.is_swamped
+                if circumstances.is_swamped
                     && is_on_its_way(BACKLOG_DELAY)
                     && self.ignored_retries < MAX_IGNORED_RETRIES =>
             {
@@ -87,7 +92,7 @@ impl Answers {
             }
             Request::Copy | Request::RetriedPing => {}
         }
-        self.given = self.given.saturating_add(1);
+        self.answered = self.answered.saturating_add(1);
         self.owe(1);
         true
     }
@@ -113,9 +118,9 @@ mod tests {
     const JUST_ANSWERED: Circumstances =
         Circumstances { unreported_for: Some(ms(10)), answers_per_message: 2, is_swamped: false };
 
-    fn answered<const N: usize>(requests: [Request; N], given: Circumstances) -> [bool; N] {
+    fn answered<const N: usize>(requests: [Request; N], circumstances: Circumstances) -> [bool; N] {
         let mut answers = Answers::default();
-        requests.map(|request| answers.handle_request(request, given))
+        requests.map(|request| answers.handle_request(request, circumstances))
     }
 
     #[test]
@@ -137,8 +142,8 @@ mod tests {
     #[test]
     fn a_copy_is_answered_once_the_last_answer_is_old_or_has_arrived() {
         for unreported_for in [Some(COPIES_SPAN), None] {
-            let given = Circumstances { unreported_for, ..JUST_ANSWERED };
-            assert_eq!(answered([New, Copy, Copy, Copy], given), [true; 4]);
+            let circumstances = Circumstances { unreported_for, ..JUST_ANSWERED };
+            assert_eq!(answered([New, Copy, Copy, Copy], circumstances), [true; 4]);
         }
     }
 

@@ -120,7 +120,7 @@ impl Arrivals {
         self.loss_from_gaps
     }
 
-    /// The rest of it, at a receiver that has had this many packets.
+    /// How much of [`PRIOR_LOSS`] is left in the estimate of a receiver that has had this many packets.
     pub(super) fn guess_after(packets: u32) -> f32 {
         let learning = packets.min(u32::from(AVERAGED_PACKETS - PRIOR_WEIGHT));
         let fading = (1.0 - 1.0 / f32::from(AVERAGED_PACKETS)).powf((packets - learning) as f32);

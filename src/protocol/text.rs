@@ -83,6 +83,11 @@ impl Name {
         &self.folded
     }
 
+    /// Whether `text` is this name, perhaps in another letter case or form.
+    pub fn matches(&self, text: &str) -> bool {
+        Self::fold(text) == *self.folded
+    }
+
     /// What is left of `text` when case and form are set aside: Unicode's compatibility caseless
     /// match (D146), composed again to be shorter.
     pub fn fold(text: &str) -> String {

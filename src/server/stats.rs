@@ -27,3 +27,9 @@ pub struct Stats {
     pub store_failures: u64,
     pub net: net::Counters,
 }
+
+impl Stats {
+    pub fn games_in_progress(&self) -> u64 {
+        self.games_started - self.games_finished - self.games_aborted
+    }
+}

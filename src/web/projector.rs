@@ -64,7 +64,7 @@ impl Projector {
         // A name that the host has changed or banned must not stay up until the next round.
         let is_withdrawn = |name: &Name| match &self.ranking {
             Ranking::Standings(_, rows) if rows.len() < MAX_NAMES => {
-                rows.iter().all(|row| Name::fold(&row.name) != **name.folded())
+                rows.iter().all(|row| !name.matches(&row.name))
             }
             _ => false,
         };

@@ -64,7 +64,7 @@ pub struct Connector {
     process: u64,
     /// The number of sign-ins sent.
     attempts: u32,
-    /// The run of the server that last welcomed this client.
+    /// The `instance` in the last `Welcome`. A kept game keeps its own across a restart.
     instance: Option<u64>,
     stage: Stage,
     link: Link,
@@ -158,7 +158,8 @@ impl Connector {
         }
     }
 
-    /// Notes which run of the server has welcomed us. Returns whether it has restarted.
+    /// Records a `Welcome`'s `instance`, and returns whether it changed. If so, any game that we were
+    /// playing is gone.
     pub fn handle_welcome(&mut self, instance: u64) -> bool {
         self.instance.replace(instance).is_some_and(|earlier| earlier != instance)
     }

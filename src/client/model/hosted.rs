@@ -59,7 +59,7 @@ impl Standings {
     }
 
     pub fn row_of(&self, name: &Name) -> Option<&StandingRow> {
-        self.rows.iter().find(|row| Name::fold(&row.name) == **name.folded())
+        self.rows.iter().find(|row| name.matches(&row.name))
     }
 
     /// As in `You finished joint 3rd of 24`; `None` until the tournament has been played out.
@@ -95,7 +95,8 @@ impl Entry {
         }
     }
 
-    /// The news of it may take a second, and says so if the pair plays again.
+    /// Marks the round as played at once, since the next `Entered` may take a second. That one sets
+    /// `Playing` again if the pair has another game.
     pub(super) fn handle_game_over(&mut self, game: GameId) {
         let is_of_this_round = self.round_of(game) == Some(self.standings.status.round);
         if is_of_this_round && self.assignment.part == Part::Playing {

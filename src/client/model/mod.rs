@@ -210,7 +210,7 @@ impl Model {
 
     /// Whether `name` is this player's. The server may have it in another letter case.
     pub fn is_me(&self, name: &str) -> bool {
-        Name::fold(name) == **self.name.folded()
+        self.name.matches(name)
     }
 
     /// Whether the player is in a game that goes on.
@@ -297,8 +297,8 @@ impl Model {
         }))
     }
 
-    /// Whether a refused move may be followed by another. A tournament, which is where there is no
-    /// automatic move, gives no second try.
+    /// Whether a refused move may be followed by another. Only a one-shot tournament gives no second
+    /// try, and its tables are those without `auto_move`.
     pub(super) fn may_retry_move(&self, game: GameId, turn: u16) -> bool {
         self.table().is_some_and(|table| table.is_at(game, turn) && table.auto_move)
     }

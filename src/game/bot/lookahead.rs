@@ -12,7 +12,8 @@ const MAX_WORK: usize = 3_000_000;
 /// How many cells are tried for the move itself, and for each later one. Both cover all of 3×3.
 pub(super) const FIRST_WIDTH: usize = 16;
 const WIDTH: usize = 9;
-/// The same for each of several opponents, who seldom find the moves that would combine against the bot.
+/// How many cells are tried for each opponent in a game of three or more. Few suffice, since opponents
+/// seldom combine against the bot.
 const CROWD_WIDTH: usize = 2;
 /// How many double threats in a row are followed past the search's depth.
 const EXTRA_DEPTH: i32 = 4;

@@ -151,9 +151,10 @@ impl Listener {
         self.handshakes.awaited.set_host(key);
     }
 
-    /// The same until a given time, for the holder of a connection that is silent or has just closed.
+    /// Lets `key` back in until `until`, even while the server is overloaded. `peer` is its
+    /// connection, which is silent or has just closed.
     pub fn await_return(&mut self, peer: Peer, key: PublicKey, until: Time) {
-        if let Some(slot) = self.slots.get(peer.index()).filter(|slot| slot.serial == peer.serial) {
+        if let Some(slot) = find(&self.slots, peer) {
             self.handshakes.awaited.add(key, slot.path.origin(), until);
         }
     }
@@ -169,8 +170,7 @@ impl Listener {
     /// The same for a message that many are sent at once, and that none of them is waiting to answer.
     /// It keeps its place among that connection's messages, but may leave some milliseconds later.
     pub fn send_unhurried(&mut self, now: Time, peer: Peer, message: Bytes) {
-        let found = self.slots.get_mut(peer.index()).filter(|slot| slot.serial == peer.serial);
-        let Some(slot) = found else { return };
+        let Some(slot) = find_mut(&mut self.slots, peer) else { return };
         let emit = |event| self.events.push_back((peer, ListenerEvent::Connection(event)));
         slot.connection.send(now, message, emit);
         if !std::mem::replace(&mut slot.is_in_unhurried_queue, true) {
@@ -180,16 +180,13 @@ impl Listener {
 
     /// `Small` for a connection that has closed.
     pub fn backlog(&self, peer: Peer) -> Backlog {
-        let slot = self.slots.get(peer.index()).filter(|slot| slot.serial == peer.serial);
-        slot.map_or(Backlog::Small, |slot| slot.connection.backlog())
+        find(&self.slots, peer).map_or(Backlog::Small, |slot| slot.connection.backlog())
     }
 
     /// Asks for a [`ListenerEvent::Delivered`] once the peer has every message sent so far. It
     /// replaces any earlier request.
     pub fn request_receipt(&mut self, peer: Peer) {
-        if let Some(slot) =
-            self.slots.get_mut(peer.index()).filter(|slot| slot.serial == peer.serial)
-        {
+        if let Some(slot) = find_mut(&mut self.slots, peer) {
             let sent = slot.connection.acked() + slot.connection.queued() as u32;
             slot.receipt_at = NonZeroU32::new(sent);
         }
@@ -400,11 +397,19 @@ impl Listener {
 
     /// Has `poll_transmit` look at a connection. Returns whether it still exists.
     fn mark_ready(&mut self, peer: Peer) -> bool {
-        let found = self.slots.get_mut(peer.slot as usize).filter(|s| s.serial == peer.serial);
-        let Some(slot) = found else { return false };
+        let Some(slot) = find_mut(&mut self.slots, peer) else { return false };
         if !std::mem::replace(&mut slot.is_in_ready_queue, true) {
             self.ready.push_back(peer.slot);
         }
         true
     }
+}
+
+/// `None` once the connection has gone, even if another now has its slot.
+fn find(slots: &Slab<Slot>, peer: Peer) -> Option<&Slot> {
+    slots.get(peer.index()).filter(|slot| slot.serial == peer.serial)
+}
+
+fn find_mut(slots: &mut Slab<Slot>, peer: Peer) -> Option<&mut Slot> {
+    slots.get_mut(peer.index()).filter(|slot| slot.serial == peer.serial)
 }

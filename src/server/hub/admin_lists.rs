@@ -53,7 +53,7 @@ impl Hub {
             uptime_seconds: (now - Time::ZERO).as_secs(),
             players: stats.players as u64,
             watchers: stats.watchers as u64,
-            games: stats.games_started - stats.games_finished - stats.games_aborted,
+            games: stats.games_in_progress(),
             games_finished: stats.games_finished,
             tournaments: self.count_open_tournaments(now) as u64,
             season: self.moderation.season(),

@@ -29,7 +29,7 @@ pub(super) struct Load {
     /// In this period.
     working: Duration,
     received: u32,
-    /// Of the time that the thread works, smoothed over about four periods.
+    /// The share of the time that the thread works, 0 to 1, smoothed over about four periods.
     share: f64,
     batching: bool,
     overloaded_periods: u32,

@@ -40,7 +40,7 @@ pub struct Table {
     pub result: Option<GameResult>,
     /// The points that this game gained or lost, once the server has stored them.
     pub points_change: Option<i32>,
-    /// Whether a random move is played when the clock runs out. In a tournament it is not.
+    /// Whether a random move is played when the clock runs out. In a one-shot tournament it is not.
     pub auto_move: bool,
     /// How long the server keeps this seat if the player goes absent.
     pub rejoin_time: Duration,

@@ -238,8 +238,8 @@ fn history(model: &Model, name: Option<&Name>) -> Form<Item> {
 }
 
 fn result_for(game: &PastGame, name: &Name) -> &'static str {
-    match game.winner.map(|winner| Name::fold(&game.names[winner.index()])) {
-        Some(winner) if winner == **name.folded() => "Won",
+    match game.winner {
+        Some(winner) if name.matches(&game.names[winner.index()]) => "Won",
         Some(_) => "Lost",
         None => "Drawn",
     }

@@ -29,7 +29,7 @@ pub(super) fn list(model: &Model) -> Form<Item> {
 
 /// `None` until those of that tournament have arrived.
 pub(super) fn viewed<'a>(model: &'a Model, code: &Name) -> Option<&'a Standings> {
-    model.hosted.viewed.as_ref().filter(|it| Name::fold(&it.status.code) == **code.folded())
+    model.hosted.viewed.as_ref().filter(|it| code.matches(&it.status.code))
 }
 
 pub(super) fn standings(model: &Model, code: &Name) -> Form<Item> {

@@ -8,7 +8,7 @@ use std::{io, net::SocketAddr, sync::OnceLock, thread};
 use tokio::{net::TcpListener, runtime, sync::watch};
 
 use self::page::Page;
-use crate::server::Stats;
+use crate::{net::io::listen_for_tcp, server::Stats};
 
 /// Set once metrics are being served.
 static LATEST: OnceLock<watch::Sender<Page>> = OnceLock::new();
@@ -17,7 +17,7 @@ static LATEST: OnceLock<watch::Sender<Page>> = OnceLock::new();
 /// Returns the address that it bound.
 pub fn serve(address: SocketAddr) -> io::Result<SocketAddr> {
     let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
-    let listener = runtime.block_on(TcpListener::bind(address))?;
+    let listener = runtime.block_on(async { TcpListener::from_std(listen_for_tcp(address)?) })?;
     let bound = listener.local_addr()?;
     let latest = LATEST.get_or_init(watch::Sender::default).subscribe();
     thread::Builder::new().spawn(move || runtime.block_on(endpoint::run(listener, latest)))?;

@@ -51,11 +51,10 @@ impl Page {
 impl Display for Page {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (stats, net) = (&self.stats, &self.stats.net);
-        let games = stats.games_started - stats.games_finished - stats.games_aborted;
         let lag = stats.store_lag.as_secs_f64();
         gauge(f, "connections", "Connections, and handshakes under way.", stats.connections)?;
         gauge(f, "players", "Players who are signed in.", stats.players)?;
-        gauge(f, "games", "Games in progress.", games)?;
+        gauge(f, "games", "Games in progress.", stats.games_in_progress())?;
         gauge(f, "store_lag_seconds", "Age of the oldest change that is not yet stored.", lag)?;
         gauge(f, "load_ratio", "Share of the time that the server's thread works.", self.load)?;
         // A gauge, since a packet that was only late is taken off again.

@@ -13,7 +13,7 @@ const BEGIN: &str = "BEGIN; SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_
 /// Returns the cluster's key, which is `new_key` if the tables had to be made.
 pub(super) async fn ensure(session: &mut Session, new_key: &SecretKey) -> Result<SecretKey> {
     let encoding: String = session.query_one("SHOW server_encoding", &[]).await?.try_get(0)?;
-    // The second stores any bytes as they come.
+    // SQL_ASCII does no conversion, so it holds UTF-8 unchanged.
     if !["UTF8", "SQL_ASCII"].contains(&&*encoding) {
         return Err(DatabaseError::Encoding(encoding));
     }

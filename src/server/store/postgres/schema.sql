@@ -9,7 +9,7 @@ CREATE TABLE noughts.cluster (
     -- The host's bans, mutes and new names, whether there is chat, and the season.
     rulings          jsonb,
     revision         bigint NOT NULL DEFAULT 0,
-    -- Of servers that have gone. Each that has not keeps its own.
+    -- The highest next serial of any server that has gone. The others have theirs in `servers`.
     next_game_serial bigint NOT NULL DEFAULT 0
 );
 
