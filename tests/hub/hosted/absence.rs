@@ -130,3 +130,14 @@ fn someone_in_a_casual_game_at_the_start_is_called_when_it_ends() {
     club.wait(1);
     assert_eq!(club.playing(), "ab");
 }
+
+#[test]
+fn rounds_of_walkovers_with_no_break_do_not_all_happen_in_one_instant() {
+    let settings = TournamentSettings { break_ms: 0, ..of_format(TournamentFormat::RoundRobin) };
+    let mut club = Club::started(settings, "abcdefghijklmnop");
+    club.quit("bcdefghijklmnop");
+    club.wait(0);
+    assert_eq!(club.status().round, 1);
+    club.wait(3600);
+    assert_eq!(club.status().stage, Stage::Finished);
+}

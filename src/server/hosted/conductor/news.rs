@@ -14,7 +14,7 @@ use crate::{
 
 /// The least time between two editions of the news. Each goes to every entrant, so a large field
 /// gets fewer.
-const NEWS_INTERVAL: Duration = secs(1);
+pub(super) const NEWS_INTERVAL: Duration = secs(1);
 const NEWS_INTERVAL_FOR_EACH_ENTRANT: Duration = ms(10);
 
 impl Conductor {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tracing::info;
 
-use super::Conductor;
+use super::{Conductor, news::NEWS_INTERVAL};
 use crate::{
     game::Variant,
     protocol::{BankSettings, GameId, TournamentFormat},
@@ -25,6 +25,9 @@ use crate::{
 
 /// Between a pair's games in one round, so that they see how the last one ended.
 const PAUSE_BETWEEN_GAMES: Duration = secs(3);
+/// The least that a walkover takes. With no breaks, a round robin can have hundreds in a row, and the
+/// server has to send and receive in between.
+const WALKOVER_TIME: Duration = ms(10);
 
 /// A fixture that waits for its players to sit down.
 #[derive(Clone, Copy)]
@@ -214,14 +217,15 @@ impl Conductor {
         scores: Vec<Score>,
     ) {
         self.take_step(Step::Result { fixture, game, scores });
-        let length_of_break = ms(self.contest.settings().break_ms.into());
+        let shortest = if game.is_some() { Duration::ZERO } else { WALKOVER_TIME };
+        let length_of_break = ms(self.contest.settings().break_ms.into()).max(shortest);
         self.break_ends_at = now + length_of_break;
         if self.contest.fixtures().contains_key(&fixture) {
             let starts_at = now + PAUSE_BETWEEN_GAMES.min(length_of_break);
             let closes_at = starts_at + self.defaults.rejoin_time;
             self.calls.insert(fixture, Call { starts_at, closes_at });
         }
-        if self.contest.fixtures().is_empty() {
+        if self.contest.fixtures().is_empty() && length_of_break >= NEWS_INTERVAL {
             // The countdown is shown from its start.
             self.news_due_at = Some(now);
         }
