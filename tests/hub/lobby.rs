@@ -54,6 +54,33 @@ fn idling_leaves_the_pool_and_the_room_and_a_later_find_asks_for_the_last_seek()
 }
 
 #[test]
+fn playing_a_challenge_does_not_take_back_a_place_in_a_room() {
+    let mut bench = Bench::new(&Config::default());
+    let [a, b, c, x] = ["a", "b", "c", "x"].map(|name| bench.sign_in_idle(name));
+    bench.send(a, &seek_room("den"));
+    bench.send(a, &ToServer::Idle);
+    bench.send(b, &seek_room("den"));
+    bench.send(x, &challenge("a"));
+    bench.send(a, &ToServer::Accept { name: "x".into() });
+    bench.resign(a);
+    bench.send(c, &seek_room("den"));
+    assert_eq!(bench.game_of(b), bench.game_of(c));
+    assert_eq!(bench.ask(a, &ToServer::Find), refused(Refusal::RoomFull));
+}
+
+#[test]
+fn no_rematch_begins_for_someone_whose_place_was_taken_while_they_were_silent() {
+    let (mut bench, [alice, bob, carol], game) = private_game();
+    bench.resign(alice);
+    bench.send(alice, &ToServer::Rematch { game });
+    bench.happen(alice, ConnectionEvent::Silent);
+    bench.send(carol, &seek_room("den"));
+    bench.send(bob, &ToServer::Rematch { game });
+    bench.happen(alice, ConnectionEvent::Heard);
+    assert_eq!(bench.hub.stats(bench.now).games_started, 1);
+}
+
+#[test]
 fn who_says_what_each_is_doing() {
     let (mut bench, [.., carol], _) = private_game();
     let (dave, _erin) = (bench.sign_in_idle("dave"), bench.sign_in("erin"));

@@ -38,9 +38,12 @@ impl Hub {
             ConnectionEvent::Heard => {
                 self.players.handle_heard(player);
                 self.hosting.handle_return(now, player);
-                self.lobby.handle_heard(player);
+                let keeps_place = self.lobby.handle_heard(player);
                 self.note_attendance(now, player);
-                self.inform_table(now, player, Action::Return);
+                // Otherwise their return could begin a rematch just as they are turned away.
+                if keeps_place {
+                    self.inform_table(now, player, Action::Return);
+                }
             }
             ConnectionEvent::Closed(close) => self.players.handle_closed(player, &close),
         }

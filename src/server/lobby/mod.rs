@@ -83,7 +83,8 @@ impl Lobby {
         }
     }
 
-    /// Holds a place for someone who is signing in. `player` is set if they are signed in already,
+    /// Holds a place for a sign-in or a `Seek`. It may open the pool, or change the variant of a room
+    /// where nobody else holds a place. `player` is set if they are signed in already,
     /// so that their own old place does not count against them.
     pub fn reserve(
         &mut self,
@@ -142,13 +143,15 @@ impl Lobby {
 
     /// Replaces any place that the player had. They do not seek a game until [`Self::seek`].
     pub fn join(&mut self, player: PlayerId, Reservation(pool): Reservation) {
-        let activity = match self.members.get(player) {
-            Some(member) if member.activity == Activity::Playing => Activity::Playing,
-            _ => Activity::Idle,
-        };
+        let playing = self.members.get(player).filter(|old| old.activity == Activity::Playing);
+        let activity = playing.map_or(Activity::Idle, |old| old.activity);
+        // Someone who signs in again during a challenge does not get their room's place back by it.
+        let stays_out = playing.is_some_and(|old| old.pool == pool && old.has_given_up_place);
         self.leave(player);
         let variant = self.pools[pool].variant;
-        self.members.insert(player, Member { pool, variant, activity, is_heard: true });
+        let member = Member { pool, variant, activity, is_heard: true, has_given_up_place: false };
+        self.members.insert(player, member);
+        self.update(player, |member| member.has_given_up_place = stays_out);
     }
 
     pub fn leave(&mut self, player: PlayerId) {
@@ -202,7 +205,10 @@ impl Lobby {
     /// Asking twice changes nothing.
     pub fn seek(&mut self, player: PlayerId) {
         if self.members[player].activity != Activity::Seeking {
-            self.update(player, |member| member.activity = Activity::Seeking);
+            self.update(player, |member| {
+                member.activity = Activity::Seeking;
+                member.has_given_up_place = false;
+            });
             self.effects.push_back(Effect::Waiting(player));
             self.effects
                 .extend(self.tournament_of(player).map(|id| Effect::EnterHosted(player, id)));
@@ -217,7 +223,10 @@ impl Lobby {
 
     /// They stop waiting, and give up their place in a room. They still belong to its pool.
     pub fn rest(&mut self, player: PlayerId) {
-        self.update(player, |member| member.activity = Activity::Resting);
+        self.update(player, |member| {
+            member.activity = Activity::Idle;
+            member.has_given_up_place = true;
+        });
         self.dequeue(player);
     }
 
@@ -250,18 +259,21 @@ impl Lobby {
         }
     }
 
-    pub fn handle_heard(&mut self, player: PlayerId) {
-        let Member { activity, is_heard, .. } = self.members[player];
+    /// Returns false if others have taken over their room meanwhile, so that they are turned away.
+    pub fn handle_heard(&mut self, player: PlayerId) -> bool {
+        let Member { has_given_up_place, is_heard, .. } = self.members[player];
         match self.check_place(player) {
             _ if is_heard => {}
-            Err(why) if activity != Activity::Resting => {
-                self.effects.push_back(Effect::Displaced(player, why))
+            Err(why) if !has_given_up_place => {
+                self.effects.push_back(Effect::Displaced(player, why));
+                return false;
             }
             _ => {
                 self.update(player, |member| member.is_heard = true);
                 self.enqueue_if_ready(player);
             }
         }
+        true
     }
 
     pub fn poll_effect(&mut self) -> Option<Effect> {
@@ -286,12 +298,11 @@ impl Lobby {
         }
     }
 
-    /// Those who have gone idle do not keep its code. Entrants of a tournament that a restart has
-    /// lost end up so, and their host will want to create it again.
+    /// Whether a room has this code, not counting members who have sent `Idle`. Entrants of a
+    /// tournament that a restart has lost end up so, and their host will want to create it again.
     pub fn has_room(&self, folded_code: &Arc<str>) -> bool {
         self.pool_at(&Venue::Room(folded_code.clone())).is_some_and(|pool| {
-            let rests =
-                |member: &&Member| member.pool == pool && member.activity == Activity::Resting;
+            let rests = |member: &&Member| member.pool == pool && member.has_given_up_place;
             self.members.values().filter(rests).count() < self.pools[pool].members as usize
         })
     }

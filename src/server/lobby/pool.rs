@@ -45,13 +45,13 @@ pub(super) struct Member {
     pub variant: Variant,
     pub activity: Activity,
     pub is_heard: bool,
+    /// They have said that they want no game of this pool's for now. They may still play a challenge.
+    pub has_given_up_place: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Activity {
     Idle,
-    /// They have said that they want no game for now.
-    Resting,
     Seeking,
     Playing,
 }
@@ -59,10 +59,6 @@ pub(super) enum Activity {
 impl Member {
     /// Someone who has crashed must not keep others out of a room, unless a game there waits for them.
     pub(super) fn holds_a_place(&self) -> bool {
-        match self.activity {
-            Activity::Playing => true,
-            Activity::Resting => false,
-            Activity::Idle | Activity::Seeking => self.is_heard,
-        }
+        !self.has_given_up_place && (self.is_heard || self.activity == Activity::Playing)
     }
 }
