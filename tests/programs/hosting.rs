@@ -44,6 +44,25 @@ fn names_points_and_the_server_s_key_last_and_a_name_can_be_released() {
     assert_eq!(stranger(&server).expect("RATING"), "RATING 5 1");
 }
 
+#[test]
+fn a_name_that_is_released_in_mid_game_stays_released_when_the_game_is_restored() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = format!("--data-dir {}", folder.path().display());
+    let server = Server::start(&flags);
+    let mut bots =
+        ["a", "b"].map(|name| server.client(&format!("{name} --bot standard --games 1")));
+    bots.iter_mut().for_each(|bot| assert_eq!(bot.status(), 0));
+    let mut players = ["a", "b"].map(|name| server.client(&format!("{name} --ui lines")));
+    players.iter_mut().for_each(|player| drop(player.expect("TURN")));
+    drop((server, players));
+    assert_eq!(Process::start(SERVER, &format!("{flags} --release-name a")).status(), 0);
+
+    let server = Server::start(&flags);
+    let new_key = folder.path().join("new.key");
+    let mut heir = server.client(&format!("a --ui lines --key {}", new_key.display()));
+    heir.expect("GAME");
+}
+
 /// Standard bots always draw on 3×3, so a pair's totals only rise, and are equal after whole games.
 #[test]
 fn fifty_kills_of_a_busy_server_lose_no_rating_that_was_shown_and_split_no_game() {

@@ -206,14 +206,23 @@ impl Ladder {
         self.ranking.leaders().skip(offset).take(limit).map(leader).collect()
     }
 
-    /// Gives `name` to `key` as it sits down, since every game that starts has a result, even for a
-    /// player who leaves before the end.
+    /// Makes `key` the owner of `name`. A new name is stored with its first result, or by [`Self::keep`].
     pub fn claim(&mut self, name: &Name, key: PublicKey) {
         if self.is_shared() {
             return self.propose_claim(name, key);
         }
+        let was_released = self.is_released(name);
         let account = self.names.enter(name);
         self.names[account].row.owner = Some(key);
+        // Stored at once, so that a name with no owner at a restart is one that the host has released.
+        if was_released {
+            self.keep(name);
+        }
+    }
+
+    fn is_released(&self, name: &Name) -> bool {
+        let account = self.names.account(name.folded());
+        account.is_some_and(|account| self.names[account].row.owner.is_none())
     }
 
     /// Has a claimed name stored as it stands, though it has no rated result. Its owner then outlives a
@@ -239,15 +248,17 @@ impl Ladder {
         }
     }
 
-    /// The same for a game from before a restart. An owner that the store has is the later news.
+    /// The same for a game from before a restart. If the store has the name, its owner there is the
+    /// later news, even if that is nobody.
     pub fn restore_seated(&mut self, name: &Name, key: PublicKey) {
         // It was claimed in the commit that opened the game, and may have been renamed since.
         if self.is_shared() {
             return;
         }
-        let owner =
-            self.names.account(name.folded()).and_then(|account| self.names[account].row.owner);
-        self.handle_seated(name, owner.unwrap_or(key));
+        match self.names.account(name.folded()) {
+            Some(account) => self.usage.start_game(account),
+            None => self.handle_seated(name, key),
+        }
     }
 
     /// For every game, rated or not, with everybody who began it.
