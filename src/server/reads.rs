@@ -12,7 +12,7 @@ const MAX_IN_ALL: usize = 256;
 pub struct Read {
     pub connection: ConnectionId,
     /// How many `Sync`s came after it, whose answers must not overtake its own.
-    pub syncs: u8,
+    pub syncs: u32,
 }
 
 #[derive(Default)]

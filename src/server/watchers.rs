@@ -127,6 +127,11 @@ impl Watchers {
         self.followers.0.keys()
     }
 
+    /// The folded name that this watcher follows, if any.
+    pub fn followed_by(&self, player: PlayerId) -> Option<&Arc<str>> {
+        self.watchers.get(&player)?.follows.as_ref()
+    }
+
     pub fn viewer(&self, player: PlayerId) -> Option<&Viewer> {
         self.watchers.get(&player).map(|watcher| &watcher.viewer)
     }

@@ -2,7 +2,7 @@
 
 use noughts::{
     game::{Cell, Mark, Rule, Variant},
-    net::{Close, MAX_MESSAGE},
+    net::{Backlog, Close, MAX_MESSAGE},
     protocol::*,
     server::{Config, ConnectionEvent, ConnectionId},
     time::secs,
@@ -272,4 +272,23 @@ fn someone_who_leaves_a_table_to_watch_it_gets_nothing_ahead_of_the_snapshot() {
     bench.resign(x);
     let answer = bench.ask(x, &watch(Subject::Player(name), None));
     assert!(matches!(answer[..2], [ToClient::Following { .. }, ToClient::Watching { .. }]));
+}
+
+#[test]
+fn a_watcher_who_was_behind_while_the_table_closed_is_not_left_looking_at_it() {
+    let (mut bench, [alice, bob, carol], game) = private_game();
+    let dave = bench.sign_in_idle("dave");
+    bench.send(carol, &watch(Subject::Game(game), Some("den")));
+    bench.send(dave, &watch(Subject::Player("alice".into()), Some("den")));
+    for watcher in [carol, dave] {
+        bench.happen(watcher, ConnectionEvent::Backlog(Backlog::Critical));
+        bench.take(watcher);
+    }
+    bench.resign(alice);
+    [alice, bob].into_iter().for_each(|player| bench.send(player, &ToServer::Idle));
+    for watcher in [carol, dave] {
+        bench.happen(watcher, ConnectionEvent::Backlog(Backlog::Small));
+    }
+    assert_eq!(bench.take(carol), [ToClient::Idle]);
+    assert_eq!(bench.take(dave), [ToClient::Following { name: "alice".into() }]);
 }

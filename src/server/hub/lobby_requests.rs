@@ -187,7 +187,21 @@ impl Hub {
         Ok(())
     }
 
-    /// Nothing is sent for a table that has closed.
+    /// For a watcher who was too far behind to be sent a table's news. If it has closed meanwhile, they
+    /// are told what they are doing now, so that they do not go on looking at a game that has ended.
+    pub(super) fn catch_watcher_up(&mut self, now: Time, player: PlayerId, id: TableId) {
+        if self.tables.get(id).is_some() {
+            self.send_watcher_snapshot(now, player, id);
+        } else if let Some(name) =
+            self.watchers.followed_by(player).and_then(|name| self.identify(name))
+        {
+            self.tell(player, Notice::Following(name));
+        } else {
+            self.watchers.stop(player);
+            self.tell(player, Notice::Idle);
+        }
+    }
+
     pub(super) fn send_watcher_snapshot(&mut self, now: Time, player: PlayerId, id: TableId) {
         if let Some((recipient, table)) = self.players.recipient(player).zip(self.tables.get(id)) {
             let at = TableNow { table, elapsed: self.tables.elapsed(now, id) };
@@ -218,6 +232,10 @@ impl Hub {
     fn offer_draw(&mut self, now: Time, player: PlayerId, game: GameId) -> Result<(), Refusal> {
         let seat = self.tables.seat_in(player, game)?;
         self.check_no_tournament()?;
+        // What the others' clients can do is not known until they are back.
+        if self.tables.table(seat.table).is_suspended() {
+            return Err(Refusal::Paused);
+        }
         for (_, other) in
             self.tables.players_at(seat.table).filter(|&(_, other)| self.tables.is_playing(other))
         {
@@ -257,7 +275,9 @@ impl Hub {
     pub(super) fn viewer(&self, player: PlayerId, code: Option<String>) -> Result<Viewer, Refusal> {
         let given =
             code.map(|code| code.parse::<Name>()).transpose().map_err(|_| Refusal::BadName)?;
-        let given = given.map(|code| code.folded().clone());
+        // A tournament's code is public, so it opens no room that has the same one.
+        let given =
+            given.map(|code| code.folded().clone()).filter(|code| !self.hosted.has_code(code));
         let rooms = self.lobby.room_of(player).cloned().into_iter().chain(given).collect();
         Ok(Viewer { name: self.players.name(player).folded().clone(), rooms })
     }

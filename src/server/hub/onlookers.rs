@@ -23,7 +23,10 @@ impl Hub {
             _ => None,
         });
         let Some(id) = self.tables.find_in_progress(game) else { return elsewhere };
-        self.tables.table(id).is_visible_to(viewer).then(|| self.glimpse_of(now, id))
+        let table = self.tables.table(id);
+        // A tournament's code is public, so it opens no room that has the same one.
+        let has_public_code = table.room().is_some_and(|code| self.hosted.has_code(code));
+        (table.is_visible_to(viewer) && !has_public_code).then(|| self.glimpse_of(now, id))
     }
 
     /// `code` is a tournament's or a room's. With none, it is of the public games.

@@ -66,7 +66,7 @@ impl Hub {
             self.send_snapshot(now, player, seat);
         }
         if let Some(table) = self.watchers.table_of(player).filter(|_| needs_snapshot) {
-            self.send_watcher_snapshot(now, player, table);
+            self.catch_watcher_up(now, player, table);
         }
         if needs_news {
             self.note_attendance(now, player);
@@ -81,7 +81,7 @@ impl Hub {
             }
             Ok(ToServer::Chat { game, text }) => self.chat(now, player, game, &text),
             Ok(ToServer::Resign { game }) => self.act_in(now, player, game, Action::Resign),
-            Ok(ToServer::Rematch { game }) => self.act_in(now, player, game, Action::OfferRematch),
+            Ok(ToServer::Rematch { game }) => self.offer_rematch(now, player, game),
             Ok(ToServer::Find) => self.find(now, player),
             Ok(ToServer::Top) => (self.players.check_top(now, player))
                 .map(|()| self.tell(player, Notice::Top(self.ladder.top()))),
@@ -126,6 +126,15 @@ impl Hub {
         self.moderation.check_chat(self.players.name(player))?;
         let text = self.players.check_chat(now, player, text)?;
         self.act(now, seat, Action::Chat(text))
+    }
+
+    fn offer_rematch(&mut self, now: Time, player: PlayerId, game: GameId) -> Result<(), Refusal> {
+        let seat = self.tables.seat_in(player, game)?;
+        // As with a challenge, an entrant of a tournament that has begun stays free for its rounds.
+        for (_, seated) in self.tables.players_at(seat.table) {
+            self.check_not_in_tournament(seated).map_err(|_| Refusal::NoRematch)?;
+        }
+        self.act(now, seat, Action::OfferRematch)
     }
 
     fn sync(&mut self, player: PlayerId) {

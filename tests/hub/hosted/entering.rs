@@ -240,3 +240,30 @@ fn a_code_of_full_length_is_filed_under_one_that_is_still_valid() {
     hub.create_tournament(now, &code, swiss(1)).unwrap();
     assert_eq!(hub.tournament_statuses(now)[2].code, "é".repeat(18) + ".1");
 }
+
+#[test]
+fn a_tournament_s_code_does_not_open_the_games_of_a_room_that_wakes_up() {
+    let mut club = Club::signing_up(swiss(1), "a");
+    let mut pair = Vec::new();
+    for name in ["y", "z"] {
+        pair.push(club.bench.sign_in_to(name, "den"));
+        club.bench.send(pair[pair.len() - 1], &ToServer::Idle);
+    }
+    club.bench.hub.create_tournament(club.bench.now, "den", swiss(1)).unwrap();
+    pair.iter().for_each(|&player| club.bench.send(player, &ToServer::Find));
+    let subject = Subject::Game(club.bench.game_of(pair[0]));
+    let watch = ToServer::Watch { subject, room: Some("den".into()) };
+    assert_eq!(club.ask("a", watch), refused(Refusal::NoGame));
+}
+
+#[test]
+fn a_casual_game_has_no_rematch_once_a_player_s_tournament_has_begun() {
+    let mut club = Club::signing_up(swiss(2), "abc");
+    let outsider = club.bench.sign_in_idle("x");
+    club.bench.send(outsider, &ToServer::Challenge { name: "a".into(), size: None, rule: None });
+    club.ask("a", ToServer::Accept { name: "x".into() });
+    let game = club.bench.game_of(outsider);
+    club.start();
+    club.bench.resign(outsider);
+    assert_eq!(club.ask("a", ToServer::Rematch { game }), refused(Refusal::NoRematch));
+}
