@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     record::Reason,
-    server::hosting::{PlayedGame, ReportedMove},
+    server::one_shot::{PlayedGame, ReportedMove},
     tournament::{Estimate, Standing},
 };
 

@@ -7,7 +7,7 @@
 use super::settings::{Openings, Settings};
 use crate::{
     game::Move,
-    server::hosting::random_opening,
+    server::one_shot::random_opening,
     tournament::{EntrantId, Seed},
 };
 

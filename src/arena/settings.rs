@@ -7,7 +7,7 @@ use humantime::format_duration;
 use super::entrant::Entrant;
 use crate::{
     game::Variant,
-    server::{hosting::ShuffledBook, table::TimeControl},
+    server::{one_shot::ShuffledBook, table::TimeControl},
     tournament::Sprt,
 };
 

@@ -150,3 +150,10 @@ pub struct EntrantGame {
     pub opponents: Vec<String>,
     pub score: Score,
 }
+
+impl Stage {
+    /// Whether the tournament was played out or cancelled.
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Finished | Self::Cancelled)
+    }
+}

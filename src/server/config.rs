@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use super::{
-    hosted, hosting,
+    hosted,
     journal::Mode,
+    one_shot,
     players::Policy,
     table::{Abandon, OnAbsence, Terms, TimeControl},
 };
@@ -25,7 +26,7 @@ pub struct Config {
     pub max_players: usize,
     pub max_per_address: usize,
     /// If set, the server runs this one tournament and then stops.
-    pub tournament: Option<hosting::Config>,
+    pub tournament: Option<one_shot::Config>,
 }
 
 impl Default for Config {

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    hosting::{Outcome, PlayedGame},
+    one_shot::{Outcome, PlayedGame},
     table::{Fact, GameRecord, Setup, Table},
 };
 use crate::{

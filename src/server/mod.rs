@@ -1,7 +1,7 @@
 //! The server: admits, matches, referees and ranks. `docs/architecture.md` follows a move through it.
 //!
 //! Each part owns its state, and gives out effects instead of calling another: `players`, `lobby`,
-//! `challenges`, [`table`], `watchers`, [`hosting`], `hosted`, [`ladder`], `journal`, `reads`, `admins`,
+//! `challenges`, [`table`], `watchers`, [`one_shot`], `hosted`, [`ladder`], `journal`, `reads`, `admins`,
 //! `moderation` and `leavers`.
 //! The [`Hub`] routes between them, and `wire` words
 //! what they decide as messages. None of these does I/O. [`runtime`] joins the hub to the transport, a
@@ -15,7 +15,6 @@ mod config;
 mod event;
 mod glimpse;
 mod hosted;
-pub mod hosting;
 mod hub;
 mod ids;
 mod journal;
@@ -24,6 +23,7 @@ mod leavers;
 mod lobby;
 mod look_alikes;
 mod moderation;
+pub mod one_shot;
 mod players;
 mod privacy;
 mod reads;

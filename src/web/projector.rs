@@ -185,7 +185,7 @@ fn standings_row(row: &StandingRow, stage: Stage) -> Value {
         "place": has_begun.then_some(row.place),
         "name": row.name,
         "points": has_begun.then_some(row.points),
-        "isAway": !row.is_present && !matches!(stage, Stage::Finished | Stage::Cancelled),
+        "isAway": !row.is_present && !stage.has_ended(),
     })
 }
 

@@ -8,7 +8,7 @@ use noughts::{
     protocol::{Abort, Capabilities, Departure, Ending, Message, ToClient, Verdict},
     server::{
         Config, ConnectionEvent, Event,
-        hosting::{self, Outcome},
+        one_shot::{self, Outcome},
     },
     time::secs,
     tournament::Format,
@@ -54,7 +54,7 @@ fn a_crash_pauses_the_game_and_a_new_connection_resumes_it_with_the_clock_as_it_
 
 #[test]
 fn a_tournament_runs_from_sign_up_to_verdicts_past_an_entrant_who_quits() {
-    let tournament = hosting::Config { format: Format::RoundRobin, ..hosting::Config::default() };
+    let tournament = one_shot::Config { format: Format::RoundRobin, ..one_shot::Config::default() };
     let mut bench = Bench::new(&Config { tournament: Some(tournament), ..Config::default() });
     let entrants = ["a", "b", "c", "d", "e"].map(|name| bench.sign_in(name));
     bench.wait(secs(30));
@@ -149,7 +149,7 @@ fn an_opponent_who_falls_silent_after_the_game_is_shown_as_away() {
 
 #[test]
 fn an_entrant_is_told_of_sign_up_a_bye_a_timeout_and_the_standings_if_its_client_can_read_them() {
-    let tournament = hosting::Config { min_entrants: 3, ..hosting::Config::default() };
+    let tournament = one_shot::Config { min_entrants: 3, ..one_shot::Config::default() };
     let mut bench = Bench::new(&Config { tournament: Some(tournament), ..Config::default() });
     bench.capabilities = Capabilities(0);
     let old = bench.sign_in("old");

@@ -49,18 +49,20 @@ fn a_name_that_is_released_in_mid_game_stays_released_when_the_game_is_restored(
     let folder = tempfile::tempdir().unwrap();
     let flags = format!("--data-dir {}", folder.path().display());
     let server = Server::start(&flags);
-    let mut bots =
-        ["a", "b"].map(|name| server.client(&format!("{name} --bot standard --games 1")));
-    bots.iter_mut().for_each(|bot| assert_eq!(bot.status(), 0));
-    let mut players = ["a", "b"].map(|name| server.client(&format!("{name} --ui lines")));
-    players.iter_mut().for_each(|player| drop(player.expect("TURN")));
+    let mut players = ["a", "b"].map(|name| server.client(name));
+    players[0].expect("TURN");
+    players[0].send("RESIGN");
+    for player in &mut players {
+        player.expect("WIN");
+        player.send("REMATCH");
+    }
+    players[0].expect("TURN");
     drop((server, players));
     assert_eq!(Process::start(SERVER, &format!("{flags} --release-name a")).status(), 0);
 
     let server = Server::start(&flags);
-    let new_key = folder.path().join("new.key");
-    let mut heir = server.client(&format!("a --ui lines --key {}", new_key.display()));
-    heir.expect("GAME");
+    // This client has a home, and so a key, of its own.
+    Process::start(CLIENT, &format!("a {}", server.port)).expect("GAME");
 }
 
 /// Standard bots always draw on 3×3, so a pair's totals only rise, and are equal after whole games.

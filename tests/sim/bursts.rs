@@ -7,7 +7,7 @@ use noughts::{
     net::link::Profile,
     server::{
         Config,
-        hosting::{self, Outcome},
+        one_shot::{self, Outcome},
     },
     time::{ms, secs},
     tournament::Format,
@@ -21,13 +21,13 @@ fn slow_link() -> Profile {
 
 /// A long round robin on 3×3. Only the first entrant has the slow link.
 fn round_robin(brains: &[Brain]) -> World {
-    let tournament = hosting::Config {
+    let tournament = one_shot::Config {
         format: Format::RoundRobin,
         variant: Variant::CLASSIC,
         min_entrants: brains.len(),
         max_entrants: brains.len(),
         games_per_pair: 1100,
-        ..hosting::Config::default()
+        ..one_shot::Config::default()
     };
     let config = Config { turn_time: secs(1), tournament: Some(tournament), ..Config::default() };
     let mut world = World::new(1, config, slow_link());

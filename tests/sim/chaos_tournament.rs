@@ -7,7 +7,7 @@ use noughts::{
     protocol::Farewell,
     server::{
         Config,
-        hosting::{self, OnFault, Outcome},
+        one_shot::{self, OnFault, Outcome},
     },
     time::{ms, secs},
     tournament::Format,
@@ -24,7 +24,7 @@ pub fn new_world(seed: u64) -> World {
     let format = pick(rng, &[Format::Knockout, Format::RoundRobin, Format::Swiss]);
     let mut variants = std::iter::repeat_with(|| random_variant(rng));
     let variant = variants.find(|v| format == Format::Knockout || v.players() == 2).unwrap();
-    let tournament = hosting::Config {
+    let tournament = one_shot::Config {
         format,
         variant,
         signup_time: secs(8),

@@ -9,7 +9,7 @@ use noughts::{
     protocol::Farewell,
     server::{
         Config,
-        hosting::{self, Outcome, PlayedGame},
+        one_shot::{self, Outcome, PlayedGame},
     },
     time::{Time, ms, secs},
     tournament::{Format, Standings},
@@ -24,8 +24,8 @@ pub struct Report {
     pub games: Vec<PlayedGame>,
 }
 
-pub fn host(seed: u64, loss: f64, change: impl FnOnce(&mut hosting::Config)) -> World {
-    let mut tournament = hosting::Config::default();
+pub fn host(seed: u64, loss: f64, change: impl FnOnce(&mut one_shot::Config)) -> World {
+    let mut tournament = one_shot::Config::default();
     change(&mut tournament);
     let opening = tournament.opening.into();
     let config = Config { turn_time: secs(1), tournament: Some(tournament), ..Config::default() };

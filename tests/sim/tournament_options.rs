@@ -8,7 +8,7 @@ use noughts::{
     protocol::Farewell,
     server::{
         Config,
-        hosting::{self, OnFault},
+        one_shot::{self, OnFault},
         table::TimeControl,
     },
     time::{ms, secs},
@@ -24,7 +24,7 @@ const QUICK: Brain = Brain::Random(ms(5));
 const SLOW: Brain = Brain::Random(ms(600));
 
 /// It begins as soon as these have entered.
-fn begin(brains: &[Brain], change: impl FnOnce(&mut hosting::Config)) -> World {
+fn begin(brains: &[Brain], change: impl FnOnce(&mut one_shot::Config)) -> World {
     let mut world = host(1, 0.0, |config| {
         (config.min_entrants, config.max_entrants) = (brains.len(), brains.len());
         change(config);
@@ -33,7 +33,7 @@ fn begin(brains: &[Brain], change: impl FnOnce(&mut hosting::Config)) -> World {
     world
 }
 
-fn swiss(config: &mut hosting::Config) {
+fn swiss(config: &mut one_shot::Config) {
     (config.format, config.games_per_pair) = (Format::Swiss, 1);
 }
 
@@ -99,7 +99,7 @@ fn a_break_comes_between_rounds_but_not_after_the_last() {
 
 #[test]
 fn an_empty_bank_is_a_late_move() {
-    let tournament = hosting::Config { min_entrants: 2, max_entrants: 2, ..Default::default() };
+    let tournament = one_shot::Config { min_entrants: 2, max_entrants: 2, ..Default::default() };
     let bank = Some(TimeControl { initial: secs(5), increment: secs(0) });
     let config =
         Config { turn_time: secs(0), bank, tournament: Some(tournament), ..Config::default() };

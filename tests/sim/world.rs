@@ -15,7 +15,7 @@ use noughts::{
     },
     server::{
         self, Server,
-        hosting::{Outcome, PlayedGame},
+        one_shot::{Outcome, PlayedGame},
         store::{Batch, MemoryStore, Store},
     },
     time::{Time, earliest, ms, secs},

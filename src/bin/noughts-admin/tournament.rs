@@ -157,10 +157,6 @@ fn list(server: &mut Remote, Listing { json }: Listing) -> Result<(), Failure> {
     print_table(header, rows.into_iter().map(row))
 }
 
-fn has_ended(status: &TournamentStatus) -> bool {
-    matches!(status.stage, Stage::Finished | Stage::Cancelled)
-}
-
 fn report_progress(status: &TournamentStatus) {
     let TournamentStatus { code, round, rounds, games_left, .. } = status;
     let state = match status.stage {

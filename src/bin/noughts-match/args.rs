@@ -5,7 +5,7 @@ use noughts::{
     cli::{Failure, check_opening_length, parse_clock, parse_duration, random_seed},
     game::{Rule, Variant},
     record::Book,
-    server::{hosting::ShuffledBook, table::TimeControl},
+    server::{one_shot::ShuffledBook, table::TimeControl},
     time::secs,
     tournament::Sprt,
 };

@@ -9,7 +9,7 @@ use noughts::{
     game::{Rule, Variant},
     protocol::{Name, SettingsError, TournamentSettings, Wish},
     record::Book,
-    server::{Abandon, Config, hosting, table::TimeControl},
+    server::{Abandon, Config, one_shot, table::TimeControl},
     time::secs,
     tournament::Format,
 };
@@ -145,7 +145,7 @@ pub struct TournamentArgs {
     break_time: Duration,
     /// What an illegal or late move, or an absence, costs
     #[arg(long, default_value = "remove", ignore_case = true)]
-    on_fault: hosting::OnFault,
+    on_fault: one_shot::OnFault,
     /// Random moves made before play
     #[arg(long, value_name = "N", default_value = "0")]
     opening: u16,
@@ -196,8 +196,8 @@ impl Args {
 }
 
 impl TournamentArgs {
-    fn config(&self, rejoin_time: Option<Duration>) -> Result<hosting::Config, Failure> {
-        let usual = hosting::Config::default();
+    fn config(&self, rejoin_time: Option<Duration>) -> Result<one_shot::Config, Failure> {
+        let usual = one_shot::Config::default();
         let rule = self.win.or((self.size == Some(3)).then_some(Rule::Line));
         let wish = Wish { size: self.size, players: self.players, rule };
         let variant = wish.with_defaults_from(usual.variant).map_err(Failure::usage)?;
@@ -219,7 +219,7 @@ impl TournamentArgs {
         let book = self.openings.as_ref().map(|path| Book::open(path, variant));
         let book = book.transpose().map_err(Failure::usage)?;
         let usual_games = if self.format == Format::Swiss { 1 } else { usual.games_per_pair };
-        Ok(hosting::Config {
+        Ok(one_shot::Config {
             format: self.format,
             variant,
             signup_time: self.signup_time,
@@ -231,7 +231,7 @@ impl TournamentArgs {
             on_fault: self.on_fault,
             rejoin_time: rejoin_time.unwrap_or(usual.rejoin_time),
             opening: self.opening,
-            book: book.map(|book| hosting::ShuffledBook::new(book, seed)),
+            book: book.map(|book| one_shot::ShuffledBook::new(book, seed)),
             seed,
         })
     }

@@ -16,7 +16,7 @@ use noughts::{
     cli::{self, Address, Failure, key_file},
     server::{
         Config,
-        hosting::Outcome,
+        one_shot::Outcome,
         runtime::{ReportFile, Storage, driver},
         store::ADMIN_KEY,
     },

@@ -55,7 +55,7 @@ impl Standings {
     }
 
     pub fn has_ended(&self) -> bool {
-        matches!(self.status.stage, Stage::Finished | Stage::Cancelled)
+        self.status.stage.has_ended()
     }
 
     pub fn row_of(&self, name: &Name) -> Option<&StandingRow> {

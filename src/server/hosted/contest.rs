@@ -10,7 +10,7 @@ use super::step::{Head, Step};
 use crate::{
     protocol::{GameId, Name, TournamentFormat, TournamentSettings, Verdict},
     score::Score,
-    server::hosting::verdict_code,
+    server::one_shot::verdict_code,
     tournament::{
         EntrantId, Event, Fault, Format, OnDraw, Pairing, Round, Rules, Seating, Tournament,
         Walkover,

@@ -88,7 +88,7 @@ fn results_of(contest: &Contest, entrant: EntrantId) -> Vec<EntrantGame> {
 }
 
 /// How things stand at one moment, worked out once for all the entrants.
-pub(super) struct Bulletin<'a> {
+pub(super) struct NewsSnapshot<'a> {
     contest: &'a Contest,
     pub status: TournamentStatus,
     fixtures: Vec<Option<&'a Fixture>>,
@@ -97,7 +97,7 @@ pub(super) struct Bulletin<'a> {
     positions: Vec<usize>,
 }
 
-impl<'a> Bulletin<'a> {
+impl<'a> NewsSnapshot<'a> {
     pub(super) fn new(contest: &'a Contest, status: TournamentStatus, roll: &RollCall) -> Self {
         let (order, rows): (Vec<_>, Vec<_>) = standings(contest, roll).into_iter().unzip();
         let mut positions = vec![0; order.len()];

@@ -92,7 +92,7 @@ impl Hub {
             Ok(Outcome::Unchanged(text)) => NextStep::Confirm(text),
             Ok(Outcome::Changed(text)) => {
                 info!("host: {text}");
-                self.journal.record_other_change(now);
+                self.journal.request_batch(now);
                 NextStep::Confirm(text)
             }
         };

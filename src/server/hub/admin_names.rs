@@ -181,7 +181,7 @@ impl Hub {
         new: &Name,
         key: Option<PublicKey>,
     ) -> Result<(), String> {
-        if self.hosting.has_tournament() {
+        if self.one_shot.has_tournament() {
             return Err("names cannot change on a server that runs one --tournament".into());
         }
         if let Some(other) = self.find_name(new).filter(|other| other != old) {

@@ -58,8 +58,7 @@ impl Hub {
     }
 
     pub(super) fn count_open_tournaments(&self, now: Time) -> usize {
-        let has_ended = |stage| matches!(stage, Stage::Finished | Stage::Cancelled);
-        self.hosted.statuses(now).filter(|status| !has_ended(status.stage)).count()
+        self.hosted.statuses(now).filter(|status| !status.stage.has_ended()).count()
     }
 
     fn status_of(&self, now: Time, code: &str) -> Result<TournamentStatus, String> {

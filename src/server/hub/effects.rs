@@ -6,9 +6,8 @@ use crate::{
     server::{
         challenges,
         event::Event,
-        hosting,
         ids::PlayerId,
-        lobby, players,
+        lobby, one_shot, players,
         store::{ArchivedGame, Claim},
         table::{self, Action, Booking, GameRecord},
         wire::Notice,
@@ -24,8 +23,8 @@ impl Hub {
         loop {
             if let Some(effect) = self.tables.poll_effect() {
                 self.route_table_effect(now, effect);
-            } else if let Some(effect) = self.hosting.poll_effect() {
-                self.route_hosting_effect(now, effect);
+            } else if let Some(effect) = self.one_shot.poll_effect() {
+                self.route_one_shot_effect(now, effect);
             } else if let Some(effect) = self.hosted.poll_effect() {
                 self.route_hosted_effect(now, effect);
             } else if let Some(effect) = self.challenges.poll_effect() {
@@ -46,7 +45,7 @@ impl Hub {
             }
         }
         if self.hosted.has_unstored_changes() || self.ladder.has_proposals() {
-            self.journal.record_other_change(now);
+            self.journal.request_batch(now);
         }
         self.journal.gate(now, self.wire.drain_outputs());
     }
@@ -54,16 +53,16 @@ impl Hub {
     fn route_table_effect(&mut self, now: Time, effect: table::Effect) {
         match effect {
             table::Effect::Fouled(player, mark, foul) => {
-                self.hosting.handle_foul(now, player, mark, foul)
+                self.one_shot.handle_foul(now, player, mark, foul)
             }
             table::Effect::Scored(player, score) => {
                 self.lobby.handle_out_of_game(player);
-                self.hosting.handle_score(now, player, score);
+                self.one_shot.handle_score(now, player, score);
                 self.note_attendance(now, player);
             }
             table::Effect::LostSeat(player, why) => {
                 self.players.handle_lost_seat(player, why);
-                self.hosting.handle_lost_seat(now, player);
+                self.one_shot.handle_lost_seat(now, player);
             }
             table::Effect::Informed(game, mark) => self.journal.record_informed(now, game, mark),
             table::Effect::GameAborted(game, names) => {
@@ -88,32 +87,34 @@ impl Hub {
         };
         self.ladder.handle_game_over(now, record.seats.iter().map(|(who, _)| &who.name));
         self.journal.record_finished(now, ArchivedGame::new(&record, &changes));
-        self.hosting.handle_game_over(now, &record);
+        self.one_shot.handle_game_over(now, &record);
         self.hosted.handle_game_over(now, &record);
         self.events.push_back(Event::GameOver(record));
     }
 
-    fn route_hosting_effect(&mut self, now: Time, effect: hosting::Effect) {
+    fn route_one_shot_effect(&mut self, now: Time, effect: one_shot::Effect) {
         match effect {
-            hosting::Effect::TooLate(player) => {
+            one_shot::Effect::TooLate(player) => {
                 self.players.turn_away(player, Farewell::SignupClosed)
             }
-            hosting::Effect::SignUp(players, news) => {
+            one_shot::Effect::SignUp(players, news) => {
                 players.into_iter().for_each(|player| self.tell(player, Notice::SignUp(news)));
             }
-            hosting::Effect::Round { player, number, has_bye } => {
+            one_shot::Effect::Round { player, number, has_bye } => {
                 self.tell(player, Notice::Round { number, has_bye })
             }
-            hosting::Effect::Played(games) => self.events.push_back(Event::TournamentGames(games)),
-            hosting::Effect::Standings(player, rows) => self.tell(player, Notice::Standings(rows)),
-            hosting::Effect::Book(pairing, booking) => {
+            one_shot::Effect::Played(games) => self.events.push_back(Event::TournamentGames(games)),
+            one_shot::Effect::Standings(player, rows) => self.tell(player, Notice::Standings(rows)),
+            one_shot::Effect::Book(pairing, booking) => {
                 let game = self.move_to_new_table(now, booking);
-                self.hosting.handle_table_opened(pairing, game);
+                self.one_shot.handle_table_opened(pairing, game);
             }
-            hosting::Effect::Verdict(player, verdict) => {
+            one_shot::Effect::Verdict(player, verdict) => {
                 self.tell(player, Notice::Verdict(verdict))
             }
-            hosting::Effect::Over(outcome) => self.events.push_back(Event::TournamentOver(outcome)),
+            one_shot::Effect::Over(outcome) => {
+                self.events.push_back(Event::TournamentOver(outcome))
+            }
         }
     }
 
@@ -130,7 +131,7 @@ impl Hub {
             }
             lobby::Effect::Displaced(player, why) => self.players.turn_away(player, why),
             lobby::Effect::Enter(player) => {
-                self.hosting.enter(now, player, self.players.name(player))
+                self.one_shot.enter(now, player, self.players.name(player))
             }
             lobby::Effect::EnterHosted(player, id) => self.enter_tournament(now, player, id),
         }
@@ -183,8 +184,8 @@ impl Hub {
         self.challenges.handle_disconnected(player);
         self.watchers.stop(player);
         match action {
-            Action::Leave => self.hosting.handle_quit(now, player),
-            _ => self.hosting.handle_disconnected(now, player),
+            Action::Leave => self.one_shot.handle_quit(now, player),
+            _ => self.one_shot.handle_disconnected(now, player),
         }
         self.note_attendance(now, player);
         match self.tables.seat_of(player) {

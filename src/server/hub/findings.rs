@@ -118,7 +118,7 @@ impl Hub {
                 all.extend_from_slice(rows);
             }
         }
-        all.sort_by_key(|status| matches!(status.stage, Stage::Finished | Stage::Cancelled));
+        all.sort_by_key(|status| status.stage.has_ended());
         all.truncate(limit);
         all
     }

@@ -25,7 +25,7 @@ impl Hub {
         settings: TournamentSettings,
     ) -> Result<(), HostedError> {
         let code: Name = code.parse()?;
-        if self.hosting.has_tournament() {
+        if self.one_shot.has_tournament() {
             return Err(HostedError::OneShot);
         } else if self.lobby.has_room(code.folded()) {
             return Err(HostedError::CodeIsARoom(code));
@@ -211,7 +211,7 @@ impl Hub {
         let list = match (code, self.lobby.tournament_of(player)) {
             (Some(code), _) => self.gather_standings(now, &code).map(hosted),
             (None, Some(id)) => of(id).map(hosted),
-            (None, None) => self.hosting.standings().map(|rows| List::Standings(rows, None)),
+            (None, None) => self.one_shot.standings().map(|rows| List::Standings(rows, None)),
         };
         self.send_list(now, player, list.ok_or(Refusal::NoTournament)?);
         Ok(())

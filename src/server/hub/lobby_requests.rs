@@ -251,7 +251,7 @@ impl Hub {
     }
 
     fn check_no_tournament(&self) -> Result<(), Refusal> {
-        if self.hosting.has_tournament() { Err(Refusal::Unsupported) } else { Ok(()) }
+        if self.one_shot.has_tournament() { Err(Refusal::Unsupported) } else { Ok(()) }
     }
 
     pub(super) fn check_has_lobby(&self, player: PlayerId) -> Result<(), Refusal> {

@@ -18,6 +18,7 @@ mod requests;
 mod restore;
 mod sharing;
 mod sign_in;
+mod tables;
 mod travel;
 
 use std::{collections::VecDeque, time::Duration};
@@ -36,24 +37,24 @@ use super::{
     config::Config,
     event::{ConnectionEvent, Event},
     hosted::Hosted,
-    hosting::Hosting,
-    ids::{ConnectionId, PlayerId, SeatId, TableId},
+    ids::{ConnectionId, PlayerId},
     journal::{Journal, Mode},
     ladder::{Ladder, StoredResult},
     leavers::Leavers,
     lobby::Lobby,
     moderation::Moderation,
+    one_shot::OneShot,
     players::Players,
     reads::Reads,
     stats::Stats,
     store::{Batch, Query, Rulings, Saved},
-    table::{self, Action, Booking, Contestant, Fact, Table, Tables},
+    table::{self, Table, Tables},
     watchers::Watchers,
-    wire::{Notice, Output, TableNow, Wire},
+    wire::{Notice, Output, Wire},
 };
 use crate::{
     net::{PublicKey, Rng},
-    protocol::{GameId, Refusal},
+    protocol::Refusal,
     time::{Time, earliest},
 };
 
@@ -63,7 +64,7 @@ pub struct Hub {
     challenges: Challenges,
     tables: Tables,
     watchers: Watchers,
-    hosting: Hosting,
+    one_shot: OneShot,
     hosted: Hosted,
     ladder: Ladder,
     journal: Journal,
@@ -113,7 +114,7 @@ impl Hub {
         if hub.journal.is_recording() {
             hub.lobby.restore_rooms(rooms, now + config.restore_time);
         }
-        if !hub.hosting.has_tournament() {
+        if !hub.one_shot.has_tournament() {
             hub.hosted.restore(now, &tournaments);
         }
         for game in hub.journal.restore(now, chunks) {
@@ -137,7 +138,7 @@ impl Hub {
             moderation: Moderation::new(Rulings::default()),
             leavers: Leavers::default(),
             tables: Tables::new(stored.next_game_serial, rng),
-            hosting: Hosting::new(now, config.tournament.clone(), config.tournament_terms()),
+            one_shot: OneShot::new(now, config.tournament.clone(), config.tournament_terms()),
             ladder: stored.ladder,
             journal: Journal::new(stored.mode),
             wire: Wire::default(),
@@ -178,13 +179,13 @@ impl Hub {
             self.route_facts(now, table, decision.facts);
             self.route_effects(now);
         }
-        self.hosting.handle_timeout(now);
+        self.one_shot.handle_timeout(now);
         self.advance_tournaments(now);
     }
 
     /// The server is stopping. No other call may follow but those that store what is left.
     pub fn handle_shutdown(&mut self, now: Time) {
-        self.hosting.interrupt(now);
+        self.one_shot.interrupt(now);
         self.route_effects(now);
     }
 
@@ -246,7 +247,7 @@ impl Hub {
             self.lobby.poll_timeout(),
             self.challenges.poll_timeout(),
             self.tables.poll_timeout(),
-            self.hosting.poll_timeout(),
+            self.one_shot.poll_timeout(),
             self.hosted.poll_timeout(),
             self.journal.poll_timeout(),
             self.admins.poll_timeout(),
@@ -256,7 +257,7 @@ impl Hub {
 
     /// Whether this server existed for one tournament, and has nothing left to do.
     pub fn is_finished(&self, now: Time) -> bool {
-        self.hosting.is_finished(now, self.players.count())
+        self.one_shot.is_finished(now, self.players.count())
     }
 
     /// What a watcher is sent can wait behind what players are.
@@ -293,78 +294,6 @@ impl Hub {
             store_lag: self.journal.lag(now),
             store_stalls: self.journal.times_behind(),
             ..Stats::default()
-        }
-    }
-
-    /// For comings and goings, which are never refused. Does nothing if the player has no seat.
-    fn inform_table(&mut self, now: Time, player: PlayerId, action: Action) {
-        if let Some(seat) = self.tables.seat_of(player) {
-            let decision = self.tables.decide_for(now, seat, action);
-            self.route_facts(now, seat.table, decision.facts);
-        }
-    }
-
-    /// Takes a player away from the table that they sit at or watch.
-    fn stand_up(&mut self, now: Time, player: PlayerId) {
-        self.watchers.stop(player);
-        self.inform_table(now, player, Action::Leave);
-    }
-
-    fn route_facts(&mut self, now: Time, id: TableId, facts: Vec<Fact>) {
-        for fact in facts {
-            self.tables.apply(id, &fact);
-            let (table, elapsed) = (self.tables.table(id), self.tables.elapsed(now, id));
-            let players = self.tables.players_at(id);
-            let audience = players.filter_map(|(_, player)| self.players.recipient(player));
-            self.wire.show(audience, TableNow { table, elapsed }, &fact);
-            let watchers = self.watchers.at(id).filter_map(|player| self.players.recipient(player));
-            self.wire.show_watchers(watchers, TableNow { table, elapsed }, &fact);
-            self.journal.record_fact(now, table, &fact);
-            self.events.push_back(Event::Fact(table.id(), fact));
-        }
-        self.tables.rearm_or_close(id);
-    }
-
-    fn open_table(&mut self, now: Time, booking: Booking) -> GameId {
-        let players = booking.players.clone();
-        let mut contestants = Vec::new();
-        for &player in &players {
-            let name = self.players.name(player);
-            self.ladder.handle_seated(name, self.players.key(player));
-            let rank = self.ladder.rating(name.folded()).rank;
-            contestants.push(Contestant {
-                name: name.clone(),
-                rank,
-                instance: self.players.instance(player),
-            });
-            self.lobby.handle_seated(player);
-            self.note_attendance(now, player);
-            self.challenges.withdraw_own(player);
-            self.watchers.stop(player);
-        }
-        let (table, setup) = self.tables.open(now, booking, contestants);
-        let keys: Vec<_> = players.iter().map(|&player| self.players.key(player)).collect();
-        self.journal.record_opening(now, &setup, &keys);
-        for (player, mark) in players.into_iter().zip(setup.variant.marks()) {
-            self.send_snapshot(now, player, SeatId { table, mark });
-        }
-        for contestant in &setup.contestants {
-            for follower in self.watchers.followers_of(contestant.name.folded()).collect::<Vec<_>>()
-            {
-                if self.watchers.move_to(follower, table, self.tables.table(table)) {
-                    self.send_watcher_snapshot(now, follower, table);
-                }
-            }
-        }
-        let game = setup.id;
-        self.events.push_back(Event::GameStarted(Box::new(setup)));
-        game
-    }
-
-    fn send_snapshot(&mut self, now: Time, player: PlayerId, SeatId { table: id, mark }: SeatId) {
-        if let Some(recipient) = self.players.recipient(player) {
-            let (table, elapsed) = (self.tables.table(id), self.tables.elapsed(now, id));
-            self.wire.snapshot(recipient, TableNow { table, elapsed }, Some(mark));
         }
     }
 

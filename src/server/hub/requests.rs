@@ -31,13 +31,13 @@ impl Hub {
             ConnectionEvent::Silent => {
                 self.players.handle_silent(player);
                 self.lobby.handle_silent(player);
-                self.hosting.handle_silent(now, player);
+                self.one_shot.handle_silent(now, player);
                 self.note_attendance(now, player);
                 self.inform_table(now, player, Action::FallSilent);
             }
             ConnectionEvent::Heard => {
                 self.players.handle_heard(player);
-                self.hosting.handle_return(now, player);
+                self.one_shot.handle_return(now, player);
                 let keeps_place = self.lobby.handle_heard(player);
                 self.note_attendance(now, player);
                 // Otherwise their return could begin a rematch just as they are turned away.
@@ -71,7 +71,7 @@ impl Hub {
         if needs_news {
             self.note_attendance(now, player);
         }
-        self.hosting.handle_backlog(now, player, backlog > Backlog::Small);
+        self.one_shot.handle_backlog(now, player, backlog > Backlog::Small);
     }
 
     pub(super) fn route_request(&mut self, now: Time, player: PlayerId, bytes: &[u8]) {

@@ -80,13 +80,13 @@ impl Hub {
 
     /// The number of the batch that will hold all that has happened, or happens before the next commit.
     pub(in crate::server) fn next_batch(&mut self, now: Time) -> u64 {
-        self.journal.record_other_change(now);
+        self.journal.request_batch(now);
         self.journal.batch_with_everything()
     }
 
     /// The hub's share of the next commit. There is no other until [`Self::handle_stored`].
     pub(in crate::server) fn begin_commit(&mut self, now: Time, epoch: Epoch) -> Commit {
-        self.journal.record_other_change(now);
+        self.journal.request_batch(now);
         let batch = self.poll_write(now).expect("there is a change, and no batch is being written");
         let edits = batch.host.iter().flat_map(|host| host.edits.clone()).collect::<Vec<_>>();
         let mut commit = Commit {

@@ -5,10 +5,10 @@ use crate::{
     protocol::{ADMIN_TAG, DecodeError, Farewell, Message, ToServer},
     server::{
         event::ConnectionEvent,
-        hosting::Participation,
         ids::{ConnectionId, PlayerId, SeatId},
         ladder::Registration,
         lobby::Seek,
+        one_shot::Participation,
         players::Applicant,
         table::Action,
         wire::Notice,
@@ -57,7 +57,7 @@ impl Hub {
         let is_renamed = self.apply_new_name(applicant);
         let registration = self.look_up(now, applicant);
         self.moderation.check_sign_in(&applicant.name, applicant.key())?;
-        let takes_newcomers = self.hosting.admits(&applicant.name);
+        let takes_newcomers = self.one_shot.admits(&applicant.name);
         let known = self.players.check_admission(now, applicant, registration, takes_newcomers)?;
         let seat = known.and_then(|id| self.tables.seat_to_resume(id, applicant.is_reconnecting));
         let seek = Seek { wish: applicant.wish, room: applicant.room.as_deref(), tournament: None };
@@ -70,7 +70,7 @@ impl Hub {
         // the new client gets only a snapshot, in which the game has resumed.
         if let Some(player) = known {
             self.players.evict(player, applicant);
-            self.hosting.handle_backlog(now, player, false);
+            self.one_shot.handle_backlog(now, player, false);
             self.challenges.handle_disconnected(player);
             self.watchers.stop(player);
             self.tables.keep_undelivered_result(player);
@@ -81,16 +81,16 @@ impl Hub {
             );
         }
         let player = self.players.connect(applicant);
-        self.hosting.handle_signed_in(player, &applicant.name);
+        self.one_shot.handle_signed_in(player, &applicant.name);
         if seat.is_some() {
-            self.hosting.handle_return(now, player);
+            self.one_shot.handle_return(now, player);
         }
         self.ladder.handle_signed_in(now, &applicant.name);
         self.join_pool(now, player, reservation);
         self.welcome(now, player, seat, applicant.wants_a_game);
         if self.sharing.is_some() {
             // A server that has been replaced, and has yet to find out, must not welcome anybody.
-            self.journal.record_other_change(now);
+            self.journal.request_batch(now);
         }
         if is_renamed {
             self.tell(player, Notice::Renamed(applicant.name.clone()));
@@ -118,7 +118,7 @@ impl Hub {
         let instance = known_game.map(|(table, mark)| table.seat(mark).contestant.instance);
         let instance = self.players.choose_instance(player, instance);
         let has_tournament =
-            self.hosting.has_tournament() || self.lobby.tournament_of(player).is_some();
+            self.one_shot.has_tournament() || self.lobby.tournament_of(player).is_some();
         let is_seated = seat.is_some();
         self.tell(player, Notice::Welcome { instance, has_tournament, is_seated, variant });
         let rating = self.ladder.rating(self.players.name(player).folded());
@@ -139,7 +139,7 @@ impl Hub {
         if let Some(game) = missed {
             self.tell(player, Notice::Missed(game));
         }
-        match self.hosting.participation(player) {
+        match self.one_shot.participation(player) {
             Participation::Finished(verdict) => self.tell(player, Notice::Verdict(verdict)),
             Participation::NotEntered if !wants_a_game => {}
             Participation::NotEntered | Participation::StillIn => self.lobby.seek(player),

@@ -50,7 +50,7 @@ impl Hub {
         let Some(request) = self.make_way(now, connection, input) else { return false };
         let capabilities = Capabilities(request.capabilities);
         // So the redirect leaves only once their name has been released.
-        self.journal.record_other_change(now);
+        self.journal.request_batch(now);
         self.wire.tell(Recipient { connection, capabilities }, Notice::Redirect(to));
         self.route_effects(now);
         can_change_server(capabilities)
@@ -220,9 +220,9 @@ impl Hub {
             && let Some((_, connection)) = sharing.redirected.pop_front_if(|(due, _)| *due <= now)
         {
             let player = self.players.by_connection(connection);
-            player
-                .filter(|&it| self.players.is_heard(it))
-                .inspect(|&it| self.lobby.handle_heard(it));
+            if let Some(player) = player.filter(|&it| self.players.is_heard(it)) {
+                self.lobby.handle_heard(player);
+            }
             self.route_effects(now);
         }
     }

@@ -124,7 +124,7 @@ impl Journal {
 
     /// Gives up a stored game that cannot be restored.
     pub fn discard(&mut self, now: Time, game: GameId, why: &str) {
-        error!("game {game} is lost, since its journal is damaged: {why}");
+        error!("game {game} is lost, since it cannot be restored from the journal: {why}");
         self.logs.discard(game);
         self.touch(now);
     }
@@ -173,8 +173,9 @@ impl Journal {
         }
     }
 
-    /// For a change to tournaments or to the host's rulings, which whoever takes the batch adds to it.
-    pub fn record_other_change(&mut self, now: Time) {
+    /// Makes the next batch due, and holds later messages until it is stored. The hub adds any
+    /// changes to tournaments and rulings to it.
+    pub fn request_batch(&mut self, now: Time) {
         self.touch(now);
     }
 

@@ -83,7 +83,7 @@ pub struct StoredResult {
 
 /// Results that go to the store together.
 #[derive(Default)]
-struct Batch {
+struct PendingResults {
     updates: BTreeMap<Account, NewTotal>,
     removed: Vec<Arc<str>>,
     /// Every name starts at 0, and the updates come after that.
@@ -103,8 +103,8 @@ pub struct Ladder {
     ranking: Ranking,
     /// The folded names that are kept out of the ranking.
     hidden: HashSet<Arc<str>>,
-    waiting: Option<Batch>,
-    writing: Option<Batch>,
+    waiting: Option<PendingResults>,
+    writing: Option<PendingResults>,
     /// Set for a ladder that several servers share: what this one has yet to send to the database.
     proposed: Option<Vec<Update>>,
 }

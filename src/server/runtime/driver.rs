@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     net::io::{Clock, RunningClock, ServerSocket},
-    server::{Event, Stats, hosting},
+    server::{Event, Stats, one_shot},
     time::{Time, ms, secs},
 };
 
@@ -31,7 +31,7 @@ const MAX_UNANSWERED: u32 = 512;
 
 pub struct Outcome {
     /// Set if a tournament ended.
-    pub tournament: Option<hosting::Outcome>,
+    pub tournament: Option<one_shot::Outcome>,
     /// Whether every result reached the store.
     pub stored: bool,
 }

@@ -12,7 +12,7 @@ use std::{
 use serde::Serialize;
 use tracing::error;
 
-use crate::server::hosting::PlayedGame;
+use crate::server::one_shot::PlayedGame;
 
 /// How many rounds may wait for a slow disk before play has to.
 const MAX_ROUNDS_QUEUED: usize = 256;

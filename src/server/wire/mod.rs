@@ -23,9 +23,9 @@ pub(super) use self::{
 };
 use super::{
     challenges::{LAPSE_TIME, News, Status},
-    hosting::{SignUpNews, verdict_code},
     ids::{ConnectionId, Recipient},
     ladder::{Leader, PointsChange, Rating},
+    one_shot::{SignUpNews, verdict_code},
     table::{Fact, MissedGame},
 };
 use crate::{

@@ -8,8 +8,8 @@ use crate::{
     server::{
         challenges::News,
         hosted,
-        hosting::SignUpNews,
         ladder::{Leader, PointsChange, Rating},
+        one_shot::SignUpNews,
         table::MissedGame,
     },
     tournament::Standing,

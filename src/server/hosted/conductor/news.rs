@@ -6,7 +6,7 @@ use super::Conductor;
 use crate::{
     protocol::Part,
     server::{
-        hosted::{attendance::RollCall, effect::Effect, views::Bulletin},
+        hosted::{attendance::RollCall, effect::Effect, views::NewsSnapshot},
         ids::PlayerId,
     },
     time::{Time, ms, secs},
@@ -32,7 +32,7 @@ impl Conductor {
     ) {
         let is_them = |&id: &usize| roll.attendee(id).is_some_and(|found| found.player == player);
         let Some(entrant) = (0..self.entrants.len()).find(is_them) else { return };
-        let news = Bulletin::new(&self.contest, self.status(now), roll).news_for(entrant);
+        let news = NewsSnapshot::new(&self.contest, self.status(now), roll).news_for(entrant);
         if self.contest.round() > 0 {
             let has_bye = news.assignment.part == Part::Bye && self.contest.is_running();
             self.effects.push(Effect::Round { player, number: self.contest.round(), has_bye });
@@ -52,13 +52,13 @@ impl Conductor {
     }
 
     pub(super) fn announce_round(&mut self, now: Time, roll: &RollCall) {
-        let bulletin = Bulletin::new(&self.contest, self.status(now), roll);
+        let snapshot = NewsSnapshot::new(&self.contest, self.status(now), roll);
         for entrant in (0..self.entrants.len()).filter(|&id| self.contest.is_still_in(id)) {
             let Some(player) = roll.attendee(entrant).map(|found| found.player) else { continue };
-            let assignment = bulletin.assignment(entrant);
+            let assignment = snapshot.assignment(entrant);
             let (number, has_bye) = (self.contest.round(), assignment.part == Part::Bye);
             self.effects.push(Effect::Round { player, number, has_bye });
-            self.effects.push(Effect::Assigned(player, bulletin.status.clone(), assignment));
+            self.effects.push(Effect::Assigned(player, snapshot.status.clone(), assignment));
         }
         // Not at once, since the games have no ids yet.
         self.last_news_at = Some(now);
@@ -67,16 +67,16 @@ impl Conductor {
 
     /// Someone who is away gets theirs when they are greeted.
     pub(super) fn send_verdicts(&mut self, now: Time, roll: &RollCall) {
-        let mut bulletin = None;
+        let mut snapshot = None;
         let status = self.status(now);
         for (id, entrant) in self.entrants.iter_mut().enumerate() {
             let Some(verdict) = self.contest.verdict(id) else { continue };
             if !std::mem::replace(&mut entrant.has_been_sent_verdict, true)
                 && let Some(attendee) = roll.attendee(id)
             {
-                let bulletin = bulletin
-                    .get_or_insert_with(|| Bulletin::new(&self.contest, status.clone(), roll));
-                self.effects.push(Effect::Verdict(attendee.player, bulletin.news_for(id), verdict));
+                let snapshot = snapshot
+                    .get_or_insert_with(|| NewsSnapshot::new(&self.contest, status.clone(), roll));
+                self.effects.push(Effect::Verdict(attendee.player, snapshot.news_for(id), verdict));
             }
         }
     }
@@ -87,10 +87,10 @@ impl Conductor {
             return;
         }
         self.last_news_at = Some(now);
-        let bulletin = Bulletin::new(&self.contest, self.status(now), roll);
+        let snapshot = NewsSnapshot::new(&self.contest, self.status(now), roll);
         for entrant in 0..self.entrants.len() {
             if let Some(attendee) = roll.attendee(entrant).filter(|found| found.is_heard) {
-                self.effects.push(Effect::News(attendee.player, bulletin.news_for(entrant)));
+                self.effects.push(Effect::News(attendee.player, snapshot.news_for(entrant)));
             }
         }
     }

@@ -1,5 +1,6 @@
-//! The tournament on this server, if it has one: players become entrants, pairings become bookings
-//! for tables, and finished games become results. Uses `tournament`, and `table`'s plain types.
+//! The one tournament of a server started with `--tournament` (`hosted` has the host's): players
+//! become entrants, pairings become bookings for tables, and finished games become results.
+//! Uses `tournament`, and `table`'s plain types.
 
 mod attendance;
 mod config;
@@ -52,7 +53,7 @@ enum Stage {
     Begun(Box<Play>),
 }
 
-pub struct Hosting {
+pub struct OneShot {
     config: Config,
     terms: Terms,
     stage: Stage,
@@ -61,7 +62,7 @@ pub struct Hosting {
     effects: VecDeque<Effect>,
 }
 
-impl Hosting {
+impl OneShot {
     /// With no `config` there is no tournament, and every call does nothing.
     pub fn new(now: Time, config: Option<Config>, terms: Terms) -> Self {
         let stage = match &config {

@@ -31,7 +31,7 @@ pub struct PlayedGame {
     pub moves: Vec<ReportedMove>,
     pub winner: Option<String>,
     pub reason: &'static str,
-    /// The first fault for which somebody was removed in this game.
+    /// The first fault that cost somebody this game.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<&'static str>,
     /// The illegal moves among those faults.

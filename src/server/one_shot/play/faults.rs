@@ -6,7 +6,7 @@ use super::Play;
 use crate::{
     game::Move,
     protocol::Name,
-    server::{hosting::OnFault, ids::PlayerId},
+    server::{ids::PlayerId, one_shot::OnFault},
     time::Time,
     tournament::{EntrantId, Fault},
 };
