@@ -6,6 +6,7 @@ use super::view::action_name;
 use crate::{
     client::screen::{Input, View},
     game::Cell,
+    protocol::printable,
 };
 
 #[derive(Debug, Deserialize)]
@@ -62,7 +63,7 @@ impl Command {
             }
             Self::Type { row: None, text, enter } if matches!(view, View::Game(_)) => {
                 // On a blank line, Enter would go to the board.
-                let is_sent = enter && !text.trim().is_empty();
+                let is_sent = enter && !printable(&text).trim().is_empty();
                 typed(text, is_sent).collect()
             }
             Self::Escape => vec![Input::Escape],

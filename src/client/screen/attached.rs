@@ -17,7 +17,11 @@ use super::{
     view::View,
 };
 use crate::{
-    client::{Exit, Intent, driver::Remote},
+    client::{
+        Exit, Intent,
+        driver::Remote,
+        model::{Note, Topic},
+    },
     protocol::Farewell,
     time::{Time, secs},
 };
@@ -47,11 +51,24 @@ impl Attached {
         self.remote.exit.get().is_none() && self.remote.model.borrow().is_playing()
     }
 
+    /// Whether quitting would cost a game or a place in a tournament.
+    pub(super) fn has_something_to_lose(&self) -> bool {
+        self.controls.has_something_to_lose(&self.remote.model.borrow())
+    }
+
     /// What the player must hear of while another page covers this client's.
     pub(super) fn news(&self) -> Option<String> {
         let model = self.remote.model.borrow();
+        if model.has_ended() {
+            return Some("You are no longer online. Go back to see why.".into());
+        }
         if model.link.is_unavailable() {
             return Some("The online server is unavailable.".into());
+        }
+        let now = self.remote.clock.now();
+        let is_news = |note: &&Note| note.topic == Topic::Announcement && now < note.until;
+        if let Some(announcement) = model.note.as_ref().filter(is_news) {
+            return Some(announcement.text.clone());
         }
         let name = isolated(&model.lobby.challenges.first()?.name);
         Some(format!("Go back to answer a challenge from {name}."))

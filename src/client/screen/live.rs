@@ -8,8 +8,9 @@ use std::{path::PathBuf, thread, time::Duration};
 use tokio::sync::watch;
 
 use super::{
-    attached::Attached, bot_setup::BotSetup, controls::Controls, file_choice::FileChoice,
-    input::Input, origin::Origin, replay::Replay, request::Request, start::Start, view::View,
+    attached::Attached, bot_setup::BotSetup, button::Action, controls::Controls,
+    file_choice::FileChoice, input::Input, origin::Origin, replay::Replay, request::Request,
+    start::Start, view::View,
 };
 use crate::{
     client::{Exit, driver::Remote},
@@ -173,9 +174,21 @@ impl Screen {
             Request::Back => {
                 self.close_down_to(self.layers.len().saturating_sub(1), &Input::Closed)
             }
-            Request::Quit => self.close_down_to(0, &Input::Closed),
+            Request::Quit => self.quit(),
         }
         Ok(())
+    }
+
+    /// A covered client that has something to lose comes to the top instead, and asks first.
+    fn quit(&mut self) {
+        let must_ask =
+            |layer: &Layer| layer.online_client().is_some_and(Attached::has_something_to_lose);
+        let covered = self.layers.split_last().map_or(&[][..], |(_, covered)| covered);
+        let Some(index) = covered.iter().position(must_ask) else {
+            return self.close_down_to(0, &Input::Closed);
+        };
+        self.close_down_to(index + 1, &Input::Closed);
+        self.handle(Input::Press(Action::Quit));
     }
 
     fn attach(&mut self, remote: Remote, origin: Origin) {

@@ -46,7 +46,10 @@ impl Widgets {
     }
 
     fn draw_footer(&mut self, buffer: &mut Buffer, area: Rect, page: &GamePage) {
-        let note = page.note.as_deref().map(|note| Line::styled(note, self.palette.note()));
+        let note = page
+            .note
+            .as_deref()
+            .map(|note| Line::styled(without_isolates(note), self.palette.note()));
         let Some(dialog) = &page.dialog else {
             let last_game =
                 page.last_game.as_deref().map(|text| without_isolates(text).bold().into());

@@ -193,8 +193,16 @@ impl Tab {
             let bot_games = self.bot_games.clone();
             self.desk = Desk::new(visit.name, visit.room, visit.origin, bot_games, self.clock);
         } else if is_for_a_room && !session.model().is_playing() {
-            let seek = LobbyIntent::Seek { wish: Wish::default(), room: visit.room };
-            self.desk.online.session_mut().handle_intent(self.clock.now(), Intent::Lobby(seek));
+            let entry = session.model().entry().filter(|entry| entry.is_competing());
+            let is_elsewhere = |room: &Name| entry.is_some_and(|it| !room.matches(it.code.shown()));
+            // A stray link must not take an entrant out of their tournament.
+            let intent = if visit.room.as_ref().is_some_and(is_elsewhere) {
+                let text = "Withdraw from the tournament before you go to another room.".into();
+                Intent::Complain { code: "other", text }
+            } else {
+                Intent::Lobby(LobbyIntent::Seek { wish: Wish::default(), room: visit.room })
+            };
+            self.desk.online.session_mut().handle_intent(self.clock.now(), intent);
         }
     }
 

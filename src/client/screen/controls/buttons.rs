@@ -139,7 +139,7 @@ impl Controls {
     }
 
     /// Whether quitting would cost a game, or a place in a tournament that has begun.
-    pub(super) fn has_something_to_lose(&self, model: &Model) -> bool {
+    pub(in crate::client::screen) fn has_something_to_lose(&self, model: &Model) -> bool {
         let is_competing = match model.stage() {
             Some(Stage::Round { .. }) => true,
             Some(Stage::Unknown) => model.table().is_some(),
