@@ -81,6 +81,9 @@ fn a_program_that_crashes_hangs_or_prints_nonsense_is_named_and_ended() {
         ("sh -c \"sleep 100 & exit 7\"", "ended early (exit status: 7)"),
         ("sh -c \"sleep 100 & sleep 100\"", "did it flush its output?"),
         ("sh -c \"echo hello; sleep 100\"", "printed \"hello\""),
+        ("sh -c \"echo MOVE 1; sleep 100\"", "A move is a row and a column"),
+        ("sh -c \"echo SEEK size=99; sleep 100\"", "did it flush its output?"),
+        ("sh -c \"yes WAIT\"", "did it flush its output?"),
         ("/no/such/bot", "cannot run `/no/such/bot`"),
     ] {
         let server = Server::start("--turn-time 200ms");

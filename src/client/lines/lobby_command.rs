@@ -83,7 +83,8 @@ pub fn parse_subject(word: &str) -> Result<Subject, NameError> {
     if let Some(id) = ascii.parse().ok().filter(|_| !ascii.starts_with(['0', '+'])) {
         return Ok(Subject::Game(GameId(id)));
     }
-    let name: Name = word.strip_prefix("name=").unwrap_or(word).parse()?;
+    let setting = word.split_once(['=', '＝']).filter(|(key, _)| Name::fold(key) == "name");
+    let name: Name = setting.map_or(word, |(_, value)| value).parse()?;
     Ok(Subject::Player(name.to_string()))
 }
 

@@ -98,7 +98,7 @@ impl Script {
     /// When a program that goes on ignoring its `GO` is taken to have hung. While a command is held
     /// there is no such time, since the answer may be waiting behind it.
     pub fn hung_at(&self) -> Option<Time> {
-        self.calls.hung_at().filter(|_| self.wants_command())
+        self.calls.hung_at().filter(|_| self.held.is_none())
     }
 
     /// Whether any `GO` has had no answer.

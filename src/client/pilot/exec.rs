@@ -12,7 +12,7 @@ use crate::{
     client::{
         Event,
         driver::{Events, Intents},
-        lines::{Command, Script},
+        lines::{Command, LineError, Script},
     },
     net::io::Clock,
     protocol::Verdict,
@@ -71,8 +71,8 @@ pub(super) async fn relay(
             }
             command = exchange(child, listening), if listening || child.has_unsent() => {
                 if let Some(command) = command? {
-                    finished = command == Command::Quit;
-                    script.handle_command(Ok(command));
+                    finished = command == Ok(Command::Quit);
+                    script.handle_command(command);
                 }
             }
             () = clock.sleep_until(earliest([hung_at, script.poll_timeout()])) => {
@@ -89,7 +89,11 @@ pub(super) async fn relay(
 }
 
 /// Writes to the program and, if `listening`, reads one line, which may be blank. Safe to cancel.
-async fn exchange(child: &mut Child, listening: bool) -> Result<Option<Command>, String> {
+/// A lobby command with a bad argument is no fault: it gets its `ERR`, as it would on stdin.
+async fn exchange(
+    child: &mut Child,
+    listening: bool,
+) -> Result<Option<Result<Command, LineError>>, String> {
     if !listening {
         child.write().await;
         return Ok(None);
@@ -97,8 +101,10 @@ async fn exchange(child: &mut Child, listening: bool) -> Result<Option<Command>,
     let Some(line) = child.read().await?.into_text() else { return Ok(None) };
     let name = child.name();
     let line = line.map_err(|error| format!("{name} printed nonsense: {error}"))?;
-    line.parse().map(Some).map_err(|_| {
-        let line = excerpt(line.as_bytes());
-        format!("{name} printed \"{line}\", which is no command; print anything else to stderr")
-    })
+    let problem = match line.parse() {
+        command @ (Ok(_) | Err(LineError::Lobby(_))) => return Ok(Some(command)),
+        Err(error @ LineError::Move) => format!(". {error}"),
+        Err(_) => ", which is no command; print anything else to stderr".into(),
+    };
+    Err(format!("{name} printed \"{}\"{problem}", excerpt(line.as_bytes())))
 }
