@@ -24,7 +24,7 @@ const REQUESTS_PER_LOAD: u32 = 16;
 const REQUESTS_PER_SECOND: u32 = 200;
 
 pub(super) struct Limits {
-    /// Of TCP. A proxy's count only towards the total.
+    /// TCP connections. Those from a proxy count towards the total, but not towards any address's limit.
     pub connections: Quota,
     /// WebSockets, by the browser's own address.
     pub sockets: Quota,
@@ -74,7 +74,7 @@ struct Tally {
 }
 
 /// Given back when it is dropped.
-pub(super) struct Place {
+pub(super) struct Permit {
     quota: Quota,
     origin: Option<IpAddr>,
 }
@@ -86,18 +86,18 @@ impl Quota {
     }
 
     /// With no `origin`, only the total counts.
-    pub(super) fn take(&self, origin: Option<IpAddr>) -> Option<Place> {
+    pub(super) fn take(&self, origin: Option<IpAddr>) -> Option<Permit> {
         let mut tally = lock(&self.0);
         if origin.is_some_and(|origin| !tally.taken.has_room(origin, tally.per_origin)) {
             return None;
         }
         tally.free = tally.free.checked_sub(1)?;
         origin.inspect(|&origin| tally.taken.add(origin));
-        Some(Place { quota: self.clone(), origin })
+        Some(Permit { quota: self.clone(), origin })
     }
 }
 
-impl Drop for Place {
+impl Drop for Permit {
     fn drop(&mut self) {
         let mut tally = lock(&self.quota.0);
         tally.free += 1;

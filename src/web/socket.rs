@@ -68,7 +68,7 @@ impl Page {
         self.events.recv().await
     }
 
-    /// For a page that nobody needs to know is there.
+    /// Skips pongs, for a page whose presence is not tracked.
     pub(super) async fn next_command(&mut self) -> Option<Command> {
         loop {
             if let PageEvent::Command(command) = self.next_event().await? {

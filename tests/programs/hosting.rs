@@ -51,10 +51,10 @@ fn a_name_that_is_released_in_mid_game_stays_released_when_the_game_is_restored(
     let server = Server::start(&flags);
     let mut players = ["a", "b"].map(|name| server.client(name));
     players[0].expect("TURN");
-    players[0].send("RESIGN");
+    players[0].say("RESIGN");
     for player in &mut players {
         player.expect("WIN");
-        player.send("REMATCH");
+        player.say("REMATCH");
     }
     players[0].expect("TURN");
     drop((server, players));

@@ -74,7 +74,7 @@ impl Standings {
     /// How the tournament stands goes to stderr, so that stdout has the table alone.
     fn print_table(&self) -> Result<(), Failure> {
         report_progress(&self.status);
-        let is_over = has_ended(&self.status);
+        let is_over = self.status.stage.has_ended();
         let row = |row: &StandingRow| {
             let now = match (row.is_present, row.game) {
                 _ if is_over => "",
@@ -106,7 +106,7 @@ fn start_and_wait(server: &mut Remote, code: &Name) -> Result<(), Failure> {
     let standings = loop {
         server.wait(POLL_INTERVAL);
         let standings = Standings::fetch(server, code, false)?;
-        if has_ended(&standings.status) {
+        if standings.status.stage.has_ended() {
             break standings;
         }
         if std::mem::replace(&mut round, standings.status.round) != round {

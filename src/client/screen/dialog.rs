@@ -2,7 +2,7 @@
 
 use super::{
     button::Dialog,
-    controls::{Controls, Matter, Question},
+    controls::{Controls, DialogKind, Question},
     entrant,
     names::{isolated, opponents},
     origin::Origin,
@@ -18,23 +18,23 @@ use crate::{
 impl Dialog {
     /// `None` if there is nothing to ask or to tell.
     pub(super) fn new(now: Time, model: &Model, controls: &Controls) -> Option<Self> {
-        let (heading, text) = match controls.matter(model)? {
-            Matter::Question(question) => ask(model, question),
-            Matter::Verdict => (final_result(model), String::new()),
-            Matter::Outage => outage(model, controls.origin()),
-            Matter::DrawOffer => draw_offer(model.table()?),
-            Matter::Challenge => {
+        let (heading, text) = match controls.dialog_kind(model)? {
+            DialogKind::Question(question) => ask(model, question),
+            DialogKind::Verdict => (final_result(model), String::new()),
+            DialogKind::Outage => outage(model, controls.origin()),
+            DialogKind::DrawOffer => draw_offer(model.table()?),
+            DialogKind::Challenge => {
                 challenge(now, "A challenge from", model.lobby.challenges.first()?)
             }
-            Matter::OwnChallenge => {
+            DialogKind::OwnChallenge => {
                 challenge(now, "You have challenged", model.lobby.own_challenge.as_ref()?)
             }
-            Matter::BotOffer => (
+            DialogKind::BotOffer => (
                 "Play a bot while you wait?".into(),
                 "That game is unrated, and ends when a player comes.".into(),
             ),
-            Matter::OwnRound => entrant::own_round(model, model.entry()?),
-            Matter::Result => after_game(now, model)?,
+            DialogKind::OwnRound => entrant::own_round(model, model.entry()?),
+            DialogKind::Result => after_game(now, model)?,
         };
         Some(Self { heading, text, buttons: controls.dialog_buttons(model) })
     }

@@ -105,13 +105,13 @@ impl GamePage {
 
     pub fn new(now: Time, model: &Model, controls: &Controls) -> Self {
         if controls.origin() != Origin::BotGame {
-            return Self::with_points(now, model, controls);
+            return Self::from_model(now, model, controls);
         }
-        let page = Self::with_points(now, &model.without_points(), controls);
+        let page = Self::from_model(now, &model.without_points(), controls);
         Self { rating: "Unrated".into(), quality: String::new(), ..page }
     }
 
-    fn with_points(now: Time, model: &Model, controls: &Controls) -> Self {
+    fn from_model(now: Time, model: &Model, controls: &Controls) -> Self {
         let table = model.shown_table();
         let is_watching = matches!(model.place, Place::Watching(_));
         let is_person = controls.played_by() == PlayedBy::Person;

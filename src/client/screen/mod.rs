@@ -1,4 +1,4 @@
-//! What the window and the terminal share, so that each rule and sentence is written once. Reads
+//! What the window, the terminal and the browser share, so that each rule and sentence is written once. Reads
 //! the `model`, and answers in `Intent`s.
 //!
 //! A front end turns its raw input into [`Input`] for a [`Screen`], and draws its [`View`], which is
@@ -20,7 +20,6 @@ mod game_page;
 mod header;
 mod input;
 mod list;
-mod live;
 mod menu;
 mod names;
 mod origin;
@@ -28,6 +27,7 @@ mod outcome;
 mod picker;
 mod replay;
 mod request;
+mod stack;
 mod start;
 mod view;
 
@@ -42,10 +42,10 @@ pub use game_page::{GamePage, SeatLine};
 pub use header::{Header, minutes_and_seconds, round_name};
 pub use input::{Action, Input};
 pub use list::{List, ListRow};
-pub use live::{Closer, Layer, Screen, Services};
 pub use names::without_isolates;
 pub use origin::Origin;
 pub use replay::Replay;
 pub use request::Request;
+pub use stack::{Closer, Layer, Screen, Services};
 pub use start::Start;
 pub use view::View;

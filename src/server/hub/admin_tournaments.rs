@@ -5,7 +5,7 @@ use super::{
     admin::{AdminResult, Outcome},
 };
 use crate::{
-    protocol::{AdminReply, Stage, TournamentSettings, TournamentStatus},
+    protocol::{AdminReply, TournamentSettings, TournamentStatus},
     time::Time,
 };
 

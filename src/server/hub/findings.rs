@@ -3,7 +3,7 @@
 
 use super::Hub;
 use crate::{
-    protocol::{LIST_ROWS, LiveGame, Name, PlayerRow, Stage, StandingRow, TournamentStatus},
+    protocol::{LIST_ROWS, LiveGame, Name, PlayerRow, StandingRow, TournamentStatus},
     server::{
         cluster::inquiry::{Finding, Findings, Inquiry},
         privacy::Viewer,

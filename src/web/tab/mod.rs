@@ -4,17 +4,17 @@
 //! | part | job |
 //! | --- | --- |
 //! | `task` | the loop that runs one tab |
-//! | `desk` | its `Screen`, and the clients behind that |
+//! | `screen` | its `Screen`, and the clients behind that |
 //! | `player` | a `Session`, joined to the screen |
 //! | `practice` | a game against bots, on a hub of its own |
 //! | `presence` | whether the page is there |
 //! | `redraw` | when the passing of time may have changed the view |
 
-mod desk;
 mod player;
 mod practice;
 mod presence;
 mod redraw;
+mod screen;
 mod task;
 
 use std::{
@@ -64,10 +64,10 @@ pub(super) struct Visit {
     pub arrival: Arrival,
 }
 
-type Door = mpsc::Sender<(Visit, Page)>;
+type VisitSender = mpsc::Sender<(Visit, Page)>;
 
 pub(super) struct Tabs {
-    by_key: Arc<Mutex<HashMap<[u8; 32], Door>>>,
+    by_key: Arc<Mutex<HashMap<[u8; 32], VisitSender>>>,
     bot_games: Quota,
     server: ServerHandle,
     clock: Clock,
@@ -82,19 +82,19 @@ impl Tabs {
     /// Hands the page to its browser's tab, which is opened if there is none and `quota` has room.
     pub(super) fn attach(&self, visit: Visit, page: Page, quota: &Quota) {
         let key = visit.key.0;
-        if let Some(door) = lock(&self.by_key).get(&key).filter(|door| !door.is_closed()) {
+        if let Some(sender) = lock(&self.by_key).get(&key).filter(|sender| !sender.is_closed()) {
             // A page that is turned away here finds its socket closed, and dials again.
-            return drop(door.try_send((visit, page)));
+            return drop(sender.try_send((visit, page)));
         }
         let Some(place) = quota.take(Some(visit.origin)) else { return page.end(Ending::Full) };
-        let (door, visits) = mpsc::channel(MAX_WAITING_PAGES);
-        lock(&self.by_key).insert(key, door);
+        let (sender, visits) = mpsc::channel(MAX_WAITING_PAGES);
+        lock(&self.by_key).insert(key, sender);
         let tab = Tab::new(visit, page, self.server.clone(), self.bot_games.clone(), self.clock);
         let by_key = self.by_key.clone();
         tokio::spawn(async move {
             tab.run(visits).await;
             let mut by_key = lock(&by_key);
-            if by_key.get(&key).is_some_and(Door::is_closed) {
+            if by_key.get(&key).is_some_and(VisitSender::is_closed) {
                 by_key.remove(&key);
             }
             drop(place);

@@ -21,7 +21,7 @@ use crate::{
     protocol::Name,
     server::{self, ConnectionEvent, ConnectionId, Hub, Output, ladder::Ladder},
     time::{Time, ms},
-    web::limits::Place,
+    web::limits::Permit,
 };
 
 /// Long enough to see whose turn it is.
@@ -34,7 +34,7 @@ pub(super) struct Practice {
     /// Has the connection numbered 0, and the bots have those after it.
     player: Player,
     bots: Vec<Bot>,
-    _place: Place,
+    _place: Permit,
 }
 
 struct Bot {
@@ -50,7 +50,7 @@ impl Practice {
         variant: Variant,
         level: Level,
         clock: Clock,
-        place: Place,
+        place: Permit,
     ) -> (Self, Remote) {
         let now = clock.now();
         let seat =

@@ -15,7 +15,7 @@ const SIGNED_IN_FOR: Duration = secs(60);
 pub(super) const KEPT_FOR: Duration = secs(300);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum PageStatus {
     Heard,
     Silent,
     SignedOut,
@@ -31,12 +31,12 @@ pub(super) struct Presence {
 }
 
 impl Presence {
-    pub(super) fn standing(&self) -> Standing {
+    pub(super) fn status(&self) -> PageStatus {
         match self.unheard_for {
-            span if span < SILENCE => Standing::Heard,
-            span if span < SIGNED_IN_FOR => Standing::Silent,
-            span if span < KEPT_FOR => Standing::SignedOut,
-            _ => Standing::Gone,
+            span if span < SILENCE => PageStatus::Heard,
+            span if span < SIGNED_IN_FOR => PageStatus::Silent,
+            span if span < KEPT_FOR => PageStatus::SignedOut,
+            _ => PageStatus::Gone,
         }
     }
 
@@ -78,15 +78,15 @@ mod tests {
         let mut presence = Presence::default();
         let mut changes = Vec::new();
         for tick in 1..2000 {
-            let before = presence.standing();
+            let before = presence.status();
             presence.handle_tick();
-            changes.extend((presence.standing() != before).then_some(TICK * tick));
+            changes.extend((presence.status() != before).then_some(TICK * tick));
         }
         assert_eq!(changes, [2, 60, 300].map(secs));
         presence.handle_pong(Time::ZERO);
-        assert_eq!(presence.standing(), Standing::Heard);
+        assert_eq!(presence.status(), PageStatus::Heard);
         presence.handle_closed();
-        assert_eq!(presence.standing(), Standing::Silent);
+        assert_eq!(presence.status(), PageStatus::Silent);
     }
 
     #[test]

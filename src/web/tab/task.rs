@@ -7,9 +7,9 @@ use tokio::{sync::mpsc, time::Interval};
 
 use super::{
     Arrival, Visit,
-    desk::Desk,
-    presence::{Presence, Standing, TICK},
+    presence::{PageStatus, Presence, TICK},
     redraw::Redraw,
+    screen::TabScreen,
 };
 use crate::{
     client::{
@@ -37,7 +37,7 @@ struct Shown {
 }
 
 pub(super) struct Tab {
-    desk: Desk,
+    screen: TabScreen,
     page: Option<Page>,
     page_id: u32,
     presence: Presence,
@@ -66,7 +66,7 @@ impl Tab {
         clock: Clock,
     ) -> Self {
         Self {
-            desk: Desk::new(visit.name, visit.room, visit.origin, bot_games.clone(), clock),
+            screen: TabScreen::new(visit.name, visit.room, visit.origin, bot_games.clone(), clock),
             page: Some(page),
             page_id: visit.page_id,
             presence: Presence::default(),
@@ -88,18 +88,18 @@ impl Tab {
     /// Until the player leaves or is turned away, or has had no page for too long.
     pub(super) async fn run(mut self, mut visits: mpsc::Receiver<(Visit, Page)>) {
         let mut ticks = batched_interval(TICK, self.clock);
-        while self.presence.standing() != Standing::Gone {
+        while self.presence.status() != PageStatus::Gone {
             self.report_presence().await;
-            let view = self.desk.view();
+            let view = self.screen.view();
             self.obey_session().await;
             let Some(view) = view else { break };
             let has_changed = self.show(view);
-            self.redraw.handle_view(self.desk.online.session().model().is_playing(), has_changed);
+            self.redraw.handle_view(self.screen.online.session().model().is_playing(), has_changed);
             while !self.handle_next(&mut visits, &mut ticks).await {}
         }
         self.close(Close::Goodbye(Farewell::Absent.encode())).await;
-        if let Some(page) = self.page.filter(|_| self.presence.standing() != Standing::Gone) {
-            page.end(self.desk.ending());
+        if let Some(page) = self.page.filter(|_| self.presence.status() != PageStatus::Gone) {
+            page.end(self.screen.ending());
         }
     }
 
@@ -125,7 +125,7 @@ impl Tab {
             Some((visit, page)) = visits.recv() => self.handle_visit(visit, page).await,
             _ = ticks.tick() => {
                 self.presence.handle_tick();
-                return self.presence.standing() != Standing::Heard || self.redraw.handle_tick();
+                return self.presence.status() != PageStatus::Heard || self.redraw.handle_tick();
             }
         }
         true
@@ -156,8 +156,8 @@ impl Tab {
                 self.report_presence().await;
                 self.handled = self.handled.wrapping_add(1);
                 let inputs = self.shown.as_ref().map(|shown| command.inputs(&shown.view));
-                inputs.into_iter().flatten().for_each(|input| self.desk.handle(input));
-                self.download = self.desk.take_download();
+                inputs.into_iter().flatten().for_each(|input| self.screen.handle(input));
+                self.download = self.screen.take_download();
             }
             Some(PageEvent::Pong { ping_sent_at }) => {
                 self.round_trip = Some(self.clock.now() - ping_sent_at);
@@ -185,13 +185,14 @@ impl Tab {
         (self.page_id, self.origin) = (visit.page_id, visit.origin);
         (self.shown, self.handled, self.download) = (None, 0, None);
         self.presence.handle_heard();
-        let session = self.desk.online.session();
+        let session = self.screen.online.session();
         let is_for_a_room = visit.arrival == Arrival::Link && visit.room.is_some();
         let is_signed_out = self.connection.is_none() || session.exit().is_some();
         if visit.name != session.model().name || (is_for_a_room && is_signed_out) {
             self.close(Close::Goodbye(Farewell::Absent.encode())).await;
             let bot_games = self.bot_games.clone();
-            self.desk = Desk::new(visit.name, visit.room, visit.origin, bot_games, self.clock);
+            self.screen =
+                TabScreen::new(visit.name, visit.room, visit.origin, bot_games, self.clock);
         } else if is_for_a_room && !session.model().is_playing() {
             let entry = session.model().entry().filter(|entry| entry.is_competing());
             let is_elsewhere = |room: &Name| entry.is_some_and(|it| !room.matches(it.code.shown()));
@@ -202,16 +203,16 @@ impl Tab {
             } else {
                 Intent::Lobby(LobbyIntent::Seek { wish: Wish::default(), room: visit.room })
             };
-            self.desk.online.session_mut().handle_intent(self.clock.now(), intent);
+            self.screen.online.session_mut().handle_intent(self.clock.now(), intent);
         }
     }
 
     /// Has the connection open while the page is there, and tells the server whether it is.
     async fn report_presence(&mut self) {
-        let standing = self.presence.standing();
-        let is_heard = standing == Standing::Heard;
+        let status = self.presence.status();
+        let is_heard = status == PageStatus::Heard;
         match self.connection {
-            None if is_heard && self.desk.online.session().exit().is_none() => {
+            None if is_heard && self.screen.online.session().exit().is_none() => {
                 self.connection = self.server.open(self.key, self.origin).await;
                 self.is_heard = true;
                 self.presence.forget_receipt();
@@ -219,7 +220,7 @@ impl Tab {
                     self.tell_session(ConnectionEvent::Opened);
                 }
             }
-            Some(_) if standing == Standing::SignedOut => {
+            Some(_) if status == PageStatus::SignedOut => {
                 self.close(Close::TimedOut).await;
                 self.tell_session(ConnectionEvent::Closed { reason: Bytes::new() });
             }
@@ -239,7 +240,7 @@ impl Tab {
     }
 
     async fn obey_session(&mut self) {
-        while let Some(command) = self.desk.online.poll_command() {
+        while let Some(command) = self.screen.online.poll_command() {
             match command {
                 ConnectionCommand::Send(bytes) => self.report(Report::Message(bytes)).await,
                 ConnectionCommand::Close { reason } => self.close(Close::Goodbye(reason)).await,
@@ -251,7 +252,7 @@ impl Tab {
     /// Returns whether the page was given a new frame.
     fn show(&mut self, view: View) -> bool {
         let Some(page) = self.page.as_ref().filter(|_| self.is_heard) else { return false };
-        let model = self.desk.online.session().model();
+        let model = self.screen.online.session().model();
         let shown = Shown { view, room: model.room.clone(), handled: self.handled };
         if self.shown.as_ref() == Some(&shown) {
             return false;
@@ -268,7 +269,7 @@ impl Tab {
     }
 
     fn tell_session(&mut self, event: ConnectionEvent) {
-        let (now, session) = (self.clock.now(), self.desk.online.session_mut());
+        let (now, session) = (self.clock.now(), self.screen.online.session_mut());
         session.handle_connection_event(now, event);
         session.leave_if_finished(now);
     }

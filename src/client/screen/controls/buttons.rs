@@ -17,7 +17,7 @@ const BOTS: [Action; 3] =
 
 /// What the box below the board, or below a menu, is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::client::screen) enum Matter {
+pub(in crate::client::screen) enum DialogKind {
     Question(Question),
     Verdict,
     Outage,
@@ -33,21 +33,23 @@ pub(in crate::client::screen) enum Matter {
 
 impl Controls {
     /// The most pressing one.
-    pub(in crate::client::screen) fn matter(&self, model: &Model) -> Option<Matter> {
+    pub(in crate::client::screen) fn dialog_kind(&self, model: &Model) -> Option<DialogKind> {
         let is_free = self.may_choose_games(model) && !model.is_playing();
         Some(match self.question {
-            Some(question) => Matter::Question(question),
-            None if model.verdict().is_some() => Matter::Verdict,
+            Some(question) => DialogKind::Question(question),
+            None if model.verdict().is_some() => DialogKind::Verdict,
             // The reason for a refusal needs the room.
             None if model.has_ended() => return None,
-            None if model.link.is_unavailable() => Matter::Outage,
-            None if model.game_in_progress().is_some_and(has_draw_offer) => Matter::DrawOffer,
-            None if is_free && !model.lobby.challenges.is_empty() => Matter::Challenge,
-            None if is_free && model.lobby.own_challenge.is_some() => Matter::OwnChallenge,
-            None if self.menu.as_ref().is_some_and(Menu::is_on_own_standings) => Matter::OwnRound,
+            None if model.link.is_unavailable() => DialogKind::Outage,
+            None if model.game_in_progress().is_some_and(has_draw_offer) => DialogKind::DrawOffer,
+            None if is_free && !model.lobby.challenges.is_empty() => DialogKind::Challenge,
+            None if is_free && model.lobby.own_challenge.is_some() => DialogKind::OwnChallenge,
+            None if self.menu.as_ref().is_some_and(Menu::is_on_own_standings) => {
+                DialogKind::OwnRound
+            }
             None if self.menu.is_some() => return None,
-            None if is_free && self.offers_bot && self.origin.is_online() => Matter::BotOffer,
-            None => Matter::Result,
+            None if is_free && self.offers_bot && self.origin.is_online() => DialogKind::BotOffer,
+            None => DialogKind::Result,
         })
     }
 
@@ -68,24 +70,28 @@ impl Controls {
     /// The dialog's buttons, in order.
     pub(super) fn choices(&self, model: &Model) -> &'static [Action] {
         use Action::*;
-        match self.matter(model) {
-            Some(Matter::Question(Question::Resign)) => &[ConfirmResign, KeepPlaying],
-            Some(Matter::Question(Question::Quit)) => &[ConfirmQuit, KeepPlaying],
-            Some(Matter::Question(Question::Withdraw)) => &[ConfirmWithdraw, KeepPlaying],
-            Some(Matter::Verdict) => &[Quit],
+        match self.dialog_kind(model) {
+            Some(DialogKind::Question(Question::Resign)) => &[ConfirmResign, KeepPlaying],
+            Some(DialogKind::Question(Question::Quit)) => &[ConfirmQuit, KeepPlaying],
+            Some(DialogKind::Question(Question::Withdraw)) => &[ConfirmWithdraw, KeepPlaying],
+            Some(DialogKind::Verdict) => &[Quit],
             // Both stay where they are, so that a double click on the first does not press the second.
-            Some(Matter::Outage) => &[KeepTrying, StopTrying],
-            Some(Matter::DrawOffer) if self.is_enabled(model, AcceptDraw) => &[AcceptDraw],
-            Some(Matter::Challenge) => &[AcceptChallenge, DeclineChallenge],
-            Some(Matter::OwnChallenge) => &[WithdrawChallenge],
-            Some(Matter::BotOffer) => &BOTS,
-            Some(Matter::OwnRound) if self.is_enabled(model, Find) => &[Find],
-            Some(Matter::Result) if model.entry().is_some() && self.is_enabled(model, Replay) => {
+            Some(DialogKind::Outage) => &[KeepTrying, StopTrying],
+            Some(DialogKind::DrawOffer) if self.is_enabled(model, AcceptDraw) => &[AcceptDraw],
+            Some(DialogKind::Challenge) => &[AcceptChallenge, DeclineChallenge],
+            Some(DialogKind::OwnChallenge) => &[WithdrawChallenge],
+            Some(DialogKind::BotOffer) => &BOTS,
+            Some(DialogKind::OwnRound) if self.is_enabled(model, Find) => &[Find],
+            Some(DialogKind::Result)
+                if model.entry().is_some() && self.is_enabled(model, Replay) =>
+            {
                 &[Top, Replay]
             }
-            Some(Matter::Result) if model.entry().is_some() => &[],
-            Some(Matter::Result) if self.is_enabled(model, Find) => &[Find, Rematch, Replay, Quit],
-            Some(Matter::Result) if self.is_enabled(model, Replay) => &[Replay],
+            Some(DialogKind::Result) if model.entry().is_some() => &[],
+            Some(DialogKind::Result) if self.is_enabled(model, Find) => {
+                &[Find, Rematch, Replay, Quit]
+            }
+            Some(DialogKind::Result) if self.is_enabled(model, Replay) => &[Replay],
             _ => &[],
         }
     }
@@ -101,7 +107,7 @@ impl Controls {
         let may_choose = self.may_choose_games(model);
         let finished = model.table().filter(|table| may_choose && !table.is_playing());
         let playing = model.game_in_progress();
-        let is_about = |matter| self.matter(model) == Some(matter);
+        let is_about = |kind| self.dialog_kind(model) == Some(kind);
         match action {
             Action::Quit => true,
             _ if model.has_ended() => false,
@@ -131,9 +137,9 @@ impl Controls {
                 may_choose && model.shown_table().is_some_and(|table| table.result.is_some())
             }
             Action::Menu => may_choose && (playing.is_none() || !self.origin.is_online()),
-            Action::AcceptChallenge | Action::DeclineChallenge => is_about(Matter::Challenge),
-            Action::WithdrawChallenge => is_about(Matter::OwnChallenge),
-            Action::PlayBot(_) => is_about(Matter::BotOffer),
+            Action::AcceptChallenge | Action::DeclineChallenge => is_about(DialogKind::Challenge),
+            Action::WithdrawChallenge => is_about(DialogKind::OwnChallenge),
+            Action::PlayBot(_) => is_about(DialogKind::BotOffer),
             _ => false,
         }
     }

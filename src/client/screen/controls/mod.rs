@@ -5,7 +5,7 @@ mod entrant;
 
 use std::time::Duration;
 
-pub(super) use self::buttons::Matter;
+pub(super) use self::buttons::DialogKind;
 use self::entrant::Reading;
 use super::{
     button::Direction,
@@ -53,7 +53,8 @@ pub struct Controls {
     origin: Origin,
     /// While it is open, it is shown in place of the game page.
     menu: Option<Menu>,
-    /// The model's count, as of the last look at it.
+    /// `Model::arrivals` as last seen. A change means that the player has reached a table, the pool or
+    /// a watched game, which closes the menu.
     arrivals: u32,
     /// Since when the player has been in the pool.
     waiting_since: Option<Time>,

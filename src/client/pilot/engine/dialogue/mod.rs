@@ -42,7 +42,7 @@ pub(super) struct Request {
     pub due: Option<Time>,
     /// In a game with time banks, ours as it stood when the move was called for.
     pub bank: Option<Bank>,
-    /// How long before that the engine should have answered.
+    /// How long before `due` the engine should have answered.
     pub kept_back: Duration,
 }
 

@@ -24,22 +24,22 @@ use crate::{
     },
 };
 
-pub(super) struct Desk {
+pub(super) struct TabScreen {
     pub online: Player,
     screen: Screen,
     practice: Option<Practice>,
-    tray: Arc<Mutex<Tray>>,
+    outputs: Arc<Mutex<ServiceOutputs>>,
     clock: Clock,
 }
 
 /// Where the screen's services leave what they have made.
 #[derive(Default)]
-struct Tray {
+struct ServiceOutputs {
     practice: Option<Practice>,
     download: Option<Download>,
 }
 
-impl Desk {
+impl TabScreen {
     /// With a `room` the player asks for a game there, and otherwise starts at the menu.
     pub(super) fn new(
         name: Name,
@@ -56,10 +56,10 @@ impl Desk {
         let config = Config { room, purpose, patience, can_change_server, ..config };
         let (online, remote) = Player::new(&config, clock);
         let client = Attached::new(remote, Controls::default().with_origin(Origin::Browser));
-        let tray = Arc::<Mutex<Tray>>::default();
-        let services = TabServices { tray: tray.clone(), bot_games, origin, clock };
+        let outputs = Arc::<Mutex<ServiceOutputs>>::default();
+        let services = TabServices { outputs: outputs.clone(), bot_games, origin, clock };
         let (screen, _) = Screen::new(vec![Layer::Client(client.into())], Box::new(services));
-        Self { online, screen, practice: None, tray, clock }
+        Self { online, screen, practice: None, outputs, clock }
     }
 
     pub(super) fn handle(&mut self, input: Input) {
@@ -79,7 +79,7 @@ impl Desk {
     }
 
     pub(super) fn take_download(&mut self) -> Option<Download> {
-        lock(&self.tray).download.take()
+        lock(&self.outputs).download.take()
     }
 
     /// Why the screen has closed.
@@ -101,7 +101,7 @@ impl Desk {
     /// Returns whether any model has changed.
     fn catch_up(&mut self) -> bool {
         let now = self.clock.now();
-        if let Some(practice) = lock(&self.tray).practice.take() {
+        if let Some(practice) = lock(&self.outputs).practice.take() {
             self.practice = Some(practice);
         }
         let has_practised = self.practice.as_mut().is_some_and(|practice| practice.catch_up(now));
@@ -111,7 +111,7 @@ impl Desk {
 }
 
 struct TabServices {
-    tray: Arc<Mutex<Tray>>,
+    outputs: Arc<Mutex<ServiceOutputs>>,
     bot_games: Quota,
     origin: IpAddr,
     clock: Clock,
@@ -126,11 +126,11 @@ impl Services for TabServices {
         let place = self.bot_games.take(Some(self.origin));
         let place = place.ok_or("The bots are all busy; try again in a while.")?;
         let (practice, remote) = Practice::new(name, variant, level, self.clock, place);
-        lock(&self.tray).practice = Some(practice);
+        lock(&self.outputs).practice = Some(practice);
         Ok(remote)
     }
 
-    /// No page lies under the online client's, so it is [`Desk::ending`] that explains.
+    /// No page lies under the online client's, so it is [`TabScreen::ending`] that explains.
     fn explain(&self, _: &Exit) -> Option<String> {
         None
     }
@@ -140,6 +140,6 @@ impl Services for TabServices {
     }
 
     fn save(&self, record: &Record) -> Result<PathBuf, String> {
-        Ok(lock(&self.tray).download.insert(Download::of(record)).path())
+        Ok(lock(&self.outputs).download.insert(Download::of(record)).path())
     }
 }

@@ -1,26 +1,25 @@
 //! What each path answers.
 
+mod sockets;
+
 use std::{net::IpAddr, sync::Arc};
 
 use axum::{
     Extension, Router,
-    extract::{FromRequestParts, Path, Query, Request, State, WebSocketUpgrade},
-    http::{HeaderMap, HeaderValue, StatusCode, header, request::Parts},
+    extract::{Path, Query, Request, State},
+    http::{HeaderMap, HeaderValue, StatusCode, header},
     middleware::{self, Next},
     response::{Html, IntoResponse, Response},
     routing::get,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::{
-    feeds::{Feeds, Subject},
+    feeds::Feeds,
     files,
-    limits::{Limits, Place},
-    onlooker,
+    limits::{Limits, Permit},
     site::{self, Site},
-    socket::{self, Ending, Page},
-    tab::{Arrival, Tabs, Visit},
+    tab::Tabs,
 };
 use crate::{
     net::{
@@ -57,7 +56,7 @@ pub(super) struct Caller {
     /// The browser's, even behind a proxy.
     pub origin: IpAddr,
     /// A WebSocket keeps it for as long as it has the connection.
-    pub _connection: Arc<Place>,
+    pub _connection: Arc<Permit>,
 }
 
 /// A status, and a sentence for whoever reads it.
@@ -76,9 +75,9 @@ pub(super) fn router(app: Arc<App>) -> Router {
         .route("/api/ladder", get(ladder))
         .route("/qr.svg", get(qr_code))
         .route("/static/{name}", get(static_file))
-        .route("/socket/play", get(play_socket))
-        .route("/socket/board", get(board_socket))
-        .route("/socket/game/{id}", get(game_socket))
+        .route("/socket/play", get(sockets::play_socket))
+        .route("/socket/board", get(sockets::board_socket))
+        .route("/socket/game/{id}", get(sockets::game_socket))
         .fallback(async || not_found("There is no such page. To play, go to /."))
         .layer(middleware::from_fn_with_state(app.clone(), guard))
         .with_state(app)
@@ -195,111 +194,6 @@ async fn ladder(
     });
     let text = serde_json::to_string(&rows.collect::<Vec<_>>()).expect("rows are plain data");
     Ok(([(header::CONTENT_TYPE, "application/json")], text))
-}
-
-/// A request for a WebSocket, from one of our own pages.
-struct Handshake {
-    upgrade: WebSocketUpgrade,
-    caller: Caller,
-    place: Option<Place>,
-    url: String,
-    clock: Clock,
-}
-
-impl FromRequestParts<Arc<App>> for Handshake {
-    type Rejection = Response;
-
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Response> {
-        if !app.site.is_own_origin(&parts.headers) {
-            let why = "That Origin is not this site. Behind a proxy, the server needs --web-url.\n";
-            return Err((StatusCode::FORBIDDEN, why).into_response());
-        }
-        let upgrade = WebSocketUpgrade::from_request_parts(parts, app).await;
-        let caller: Caller = parts.extensions.remove().expect("every request is given one");
-        Ok(Self {
-            upgrade: socket::with_limits(upgrade.map_err(IntoResponse::into_response)?),
-            place: app.limits.sockets.take(Some(caller.origin)),
-            caller,
-            url: app.site.url(Some(&parts.headers)),
-            clock: app.clock,
-        })
-    }
-}
-
-impl Handshake {
-    /// A page cannot read why a handshake failed, so any other refusal is told on the socket.
-    fn accept(self, serve: impl FnOnce(Page) + Send + 'static) -> Response {
-        let Self { upgrade, caller, place, url, clock } = self;
-        upgrade.on_upgrade(async move |websocket| {
-            let (page, pump) = socket::open(websocket, json!({ "site": url }), clock);
-            match place {
-                Some(_) => serve(page),
-                None => page.end(Ending::Full),
-            }
-            pump.await;
-            drop((caller, place));
-        })
-    }
-}
-
-#[derive(Deserialize)]
-struct Player {
-    name: String,
-    /// Random for each load of the page.
-    page: u32,
-    arrival: Arrival,
-}
-
-async fn play_socket(
-    State(app): State<Arc<App>>,
-    Query(player): Query<Player>,
-    Query(room): Query<InRoom>,
-    headers: HeaderMap,
-    handshake: Handshake,
-) -> Response {
-    let origin = handshake.caller.origin;
-    let visit = move || {
-        Ok(Visit {
-            key: site::key(&headers).ok_or(
-                "Noughts keeps your name yours with one cookie. Allow it, and load this page again.",
-            )?,
-            name: parse_name(&player.name, "name")?,
-            room: room.code()?,
-            origin,
-            page_id: player.page,
-            arrival: player.arrival,
-        })
-    };
-    handshake.accept(move |page| match visit() {
-        Ok(visit) => app.tabs.attach(visit, page, &app.limits.tabs),
-        Err(why) => page.end(Ending::Refused(why)),
-    })
-}
-
-async fn board_socket(
-    State(app): State<Arc<App>>,
-    Query(room): Query<InRoom>,
-    handshake: Handshake,
-) -> Response {
-    look_at(app, room.code().map(Subject::Board), handshake)
-}
-
-async fn game_socket(
-    State(app): State<Arc<App>>,
-    Path(id): Path<u64>,
-    Query(room): Query<InRoom>,
-    handshake: Handshake,
-) -> Response {
-    look_at(app, room.code().map(|room| Subject::Game(GameId(id), room)), handshake)
-}
-
-fn look_at(app: Arc<App>, subject: Result<Subject, String>, handshake: Handshake) -> Response {
-    let origin = handshake.caller.origin;
-    handshake.accept(move |page| match subject.map(|it| app.feeds.subscribe(it, origin)) {
-        Ok(Some(feed)) => drop(tokio::spawn(onlooker::run(page, feed, app.clock))),
-        Ok(None) => page.end(Ending::Full),
-        Err(why) => page.end(Ending::Refused(why)),
-    })
 }
 
 fn parse_name(text: &str, what: &str) -> Result<Name, String> {

@@ -8,9 +8,16 @@ use std::{path::PathBuf, thread, time::Duration};
 use tokio::sync::watch;
 
 use super::{
-    attached::Attached, bot_setup::BotSetup, button::Action, controls::Controls,
-    file_choice::FileChoice, input::Input, origin::Origin, replay::Replay, request::Request,
-    start::Start, view::View,
+    attached::Attached,
+    bot_setup::BotSetup,
+    controls::Controls,
+    file_choice::FileChoice,
+    input::{Action, Input},
+    origin::Origin,
+    replay::Replay,
+    request::Request,
+    start::Start,
+    view::View,
 };
 use crate::{
     client::{Exit, driver::Remote},
