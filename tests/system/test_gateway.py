@@ -25,8 +25,8 @@ def get(site, path):
     return response.status, response.headers, response.read().decode()
 
 
-def dial(url, path, origin=None, forwarded=None, **options):
-    headers = {"Cookie": f"noughts_key={secrets.token_hex(32)}"}
+def dial(url, path, origin=None, forwarded=None, key=None, **options):
+    headers = {"Cookie": f"noughts_key={key or secrets.token_hex(32)}"}
     headers |= {"X-Forwarded-For": forwarded} if forwarded else {}
     address = url.replace("http", "ws", 1) + path
     options = {"origin": origin or url, "additional_headers": headers, "proxy": None, **options}
@@ -109,6 +109,45 @@ def test_a_page_that_stops_reading_pauses_only_its_own_game_and_resumes_it(machi
         page.send('{"do":"type","text":"back","enter":true}')
         see(page, "alice: back")
         bob.expect("RESUMED")
+
+
+def choose(page, label):
+    rows = see(page, f'"label":"{label}"')["view"]["rows"]
+    index = [row["label"] for row in rows].index(label)
+    page.send(json.dumps({"do": "choose", "row": {"index": index, "label": label}}))
+
+
+def press(page, action):
+    see(page, f'"action":"{action}"')
+    page.send(json.dumps({"do": "press", "action": action}))
+
+
+def test_an_announcement_reaches_a_player_who_is_setting_up_a_bot(machine):
+    site = Site(machine)
+    with play(site.url, "alice") as page:
+        choose(page, "Play a bot")
+        see(page, "No points are won or lost")
+        site.admin("say Lunch")
+        assert "No points are won or lost" in json.dumps(see(page, "Lunch"))
+
+
+def test_an_entrant_is_not_taken_out_by_quitting_a_replay_or_by_a_stray_link(machine):
+    site = Site(machine)
+    site.admin("tournament create cup --rounds 2 --break 1h")
+    bob = machine.client("bob", "--ui lines --room cup")
+    key = secrets.token_hex(32)
+    with play(site.url, "alice", "cup", key=key) as page:
+        for _ in range(2):
+            site.server.expect("entered tournament cup")
+        site.admin("tournament start cup")
+        bob.expect("TURN")
+        bob.say("RESIGN")
+        press(page, "Replay")
+        see(page, '"action":"Save"')
+        page.send('{"do":"press","action":"Quit"}')
+        see(page, "Quit the tournament?")
+        with play(site.url, "alice", "other", key=key) as second:
+            assert see(second, "Withdraw from the tournament")["room"] == "cup"
 
 
 def test_a_private_game_is_found_only_with_its_code_and_looking_takes_no_place(machine):
