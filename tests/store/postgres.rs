@@ -259,7 +259,7 @@ fn an_import_brings_a_folder_along_whole_and_only_into_an_empty_database() {
         let (mut database, key) = (scratch.open(), SecretKey([7; 32]));
         database.store.import(saved.clone(), &source, &key).unwrap();
         let again = database.store.import(saved.clone(), &source, &key);
-        assert!(matches!(again, Err(DatabaseError::NotEmpty(_))));
+        assert!(matches!(again, Err(DatabaseError::HasLadder)));
         assert_eq!(take_over(&mut database), saved);
         let everything = |archive: &dyn Archive| {
             (

@@ -44,8 +44,10 @@ pub enum DatabaseError {
          untouched; upgrade this server"
     )]
     Newer { found: i32, known: i32 },
-    #[error("the database {0}, and was left untouched; import into a new one")]
-    NotEmpty(&'static str),
+    #[error("the database has a ladder already, and was left untouched; import into a new one")]
+    HasLadder,
+    #[error("the database has a server running, and was left untouched; stop every server first")]
+    HasServer,
     #[error("the database's {0} is damaged; restore it from a backup")]
     Damaged(&'static str),
     #[error("the database has not answered in time")]

@@ -76,8 +76,8 @@ async fn check_is_empty(session: &mut Session) -> Result<()> {
         FROM noughts.cluster";
     let row = session.query_one(select, &[]).await?;
     match (row.try_get(0)?, row.try_get(1)?) {
-        (_, true) => Err(DatabaseError::NotEmpty("has a ladder already")),
-        (true, false) => Err(DatabaseError::NotEmpty("has a server running")),
+        (_, true) => Err(DatabaseError::HasLadder),
+        (true, false) => Err(DatabaseError::HasServer),
         (false, false) => Ok(()),
     }
 }
