@@ -117,6 +117,9 @@ impl Hub {
             AdminRequest::Ladder { season, from } => self.report_ladder(season, from),
             AdminRequest::Archive { rest: None } => Ok(Outcome::ReadLatest(HostQuery::Games(None))),
             AdminRequest::Archive { rest } => Ok(Outcome::ReadOn(HostQuery::Games(rest))),
+            AdminRequest::Backup if self.ladder.is_shared() => {
+                Err("this server's data is in PostgreSQL; back it up with pg_dump".into())
+            }
             AdminRequest::Backup => Ok(Outcome::ReadLatest(HostQuery::BeginBackup)),
             AdminRequest::BackupPiece { offset } if self.admins.owns_backup(from) => {
                 Ok(Outcome::ReadOn(HostQuery::BackupPiece { offset }))

@@ -45,7 +45,7 @@ impl Ladder {
         self.clear_ranking();
     }
 
-    pub(super) fn is_shared(&self) -> bool {
+    pub fn is_shared(&self) -> bool {
         self.proposed.is_some()
     }
 

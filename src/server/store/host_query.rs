@@ -36,11 +36,7 @@ pub enum HostAnswer {
 
 impl HostQuery {
     pub(super) fn run(self, archive: &dyn Archive) -> Result<HostAnswer, ReadError> {
-        let backups = || {
-            archive
-                .backups()
-                .ok_or(ReadError("it has no data folder (for a database, use pg_dump)".into()))
-        };
+        let backups = || archive.backups().ok_or(ReadError("it keeps nothing on disk".into()));
         match self {
             Self::Games(None) => match archive.extent()? {
                 None => Ok(HostAnswer::Games { games: Vec::new(), rest: None }),

@@ -294,3 +294,21 @@ fn moving_to_another_server_gives_nobody_a_name_that_has_passed_to_another_key()
     rig.ask(again, challenge("other"));
     assert!(rig.expect(pair[1], "CHALLENGED").starts_with("CHALLENGED old"));
 }
+
+#[test]
+fn a_backup_is_refused_with_the_tool_to_use() {
+    let reply = Rig::of(2).command(0, AdminRequest::Backup);
+    assert!(matches!(&reply, AdminReply::Failed { text } if text.contains("pg_dump")), "{reply:?}");
+}
+
+#[test]
+fn a_list_that_the_other_servers_add_to_counts_as_one_request() {
+    let mut rig = Rig::of(2);
+    let asker = rig.join_idle("asker", 0);
+    rig.run_for(secs(5));
+    // Most of a burst of 100, so that charging each twice would overdraw it.
+    (0..80).for_each(|_| rig.ask(asker, LobbyIntent::Games));
+    rig.run_for(secs(10));
+    let lines = rig.players[asker].lines.iter();
+    assert_eq!(lines.filter(|line| line.starts_with("LIVE END")).count(), 80);
+}
