@@ -60,9 +60,10 @@ fn a_name_that_is_released_in_mid_game_stays_released_when_the_game_is_restored(
     drop((server, players));
     assert_eq!(Process::start(SERVER, &format!("{flags} --release-name a")).status(), 0);
 
-    let server = Server::start(&flags);
+    let mut server = Server::start(&format!("{flags} --restore-time 1ms"));
+    server.process.logged("has no result");
     // This client has a home, and so a key, of its own.
-    Process::start(CLIENT, &format!("a {}", server.port)).expect("GAME");
+    Process::start(CLIENT, &format!("a {}", server.port)).expect("WAITING");
 }
 
 /// Standard bots always draw on 3×3, so a pair's totals only rise, and are equal after whole games.

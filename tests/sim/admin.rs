@@ -112,6 +112,7 @@ fn every_request(name: &str) -> Vec<AdminRequest> {
         CancelTournament { code: code() },
         Tournaments,
         Standings { code: code(), with_results: true },
+        Drain,
     ];
     assert!(all.iter().map(|request| request.encode()[0]).eq(0..AdminRequest::TAGS));
     all

@@ -137,7 +137,7 @@ fn rounds_of_walkovers_with_no_break_do_not_all_happen_in_one_instant() {
     let mut club = Club::started(settings, "abcdefghijklmnop");
     club.quit("bcdefghijklmnop");
     club.wait(0);
-    assert_eq!(club.status().round, 1);
+    assert_eq!(club.status().round, 2, "the first had games, and the second has only walkovers");
     club.wait(3600);
     assert_eq!(club.status().stage, Stage::Finished);
 }

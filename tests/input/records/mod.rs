@@ -43,8 +43,7 @@ fn the_documented_examples_are_one_game_and_are_what_is_written() {
     assert_eq!(record.game_after(2).board().to_string(), "..O.X....");
     assert_eq!(record.moves[1].time, Some(Duration::from_millis(800)));
     assert_eq!(record.to_json(), documented("json").replace([' ', '\n'], ""));
-    let sgf = record.to_sgf().unwrap().replace(env!("CARGO_PKG_VERSION"), "1.0.0");
-    assert_eq!(sgf, documented("sgf"));
+    assert_eq!(record.to_sgf().unwrap(), documented("sgf"));
 }
 
 #[test]
