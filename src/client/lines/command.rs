@@ -28,7 +28,7 @@ pub enum LineError {
     Encoding,
     #[error("A move is a row and a column, counted from 0, as in MOVE 1 2.")]
     Move,
-    #[error("The usual commands are MOVE, CHAT, RESIGN, REMATCH, FIND, TOP, QUIT and WAIT.")]
+    #[error("The commands are MOVE, CHAT, RESIGN, REMATCH, FIND, TOP, QUIT and WAIT.")]
     Unknown,
     #[error("{0}")]
     Lobby(#[from] lobby_command::Mistake),
