@@ -146,6 +146,8 @@ def test_an_entrant_is_not_taken_out_by_quitting_a_replay_or_by_a_stray_link(mac
         see(page, '"action":"Save"')
         page.send('{"do":"press","action":"Quit"}')
         see(page, "Quit the tournament?")
+        page.send('{"do":"press","action":"KeepPlaying"}')
+        see(page, '"action":"Replay"')
         with play(site.url, "alice", "other", key=key) as second:
             assert see(second, "Withdraw from the tournament")["room"] == "cup"
 
