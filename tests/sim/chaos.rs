@@ -1,7 +1,7 @@
 //! Random players, variants, links and faults; then the network heals and everything must finish.
 //! Of every four seeds, one is a one-shot tournament and one has a hosted one.
 //!
-//! `SEEDS=10000` runs that many, and `SEED=n` replays one and prints what each client saw.
+//! `SEEDS=10000` runs that many, from `FIRST_SEED` or 0. `SEED=n` replays one and prints what each client saw.
 
 use std::{
     env, panic,
@@ -307,8 +307,9 @@ pub fn run_seeds<T: Send>(usual: u64, run: impl Fn(u64) -> T + Sync) -> Vec<T> {
     if let Some(seed) = number("SEED") {
         return vec![run(seed)];
     }
-    let (seeds, next) = (number("SEEDS").unwrap_or(usual), AtomicU64::new(0));
-    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&seed| seed < seeds);
+    let first = number("FIRST_SEED").unwrap_or(0);
+    let (end, next) = (first + number("SEEDS").unwrap_or(usual), AtomicU64::new(first));
+    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&seed| seed < end);
     thread::scope(|scope| {
         let worker = |_| scope.spawn(|| std::iter::from_fn(take).map(&run).collect::<Vec<_>>());
         let workers: Vec<_> =

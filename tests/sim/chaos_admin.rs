@@ -31,6 +31,7 @@ pub fn give_command(world: &mut World) {
     }
     let request = random_request(world);
     world.profile = random_profile(&mut world.rng);
+    world.watchdog.command_given(&request);
     world.begin_command(HOST_KEY, request);
 }
 

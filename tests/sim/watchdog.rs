@@ -10,7 +10,7 @@ use std::{
 use noughts::{
     client::{Cause, Event, Exit, Intent, LobbyIntent, Model, model::PendingMove},
     game::{Cell, Mark, Move},
-    protocol::{GameId, Name, Verdict},
+    protocol::{AdminRequest, GameId, Name, Verdict},
     score::Score,
     server::{
         Config, Server,
@@ -37,6 +37,8 @@ struct Launch {
     name: Name,
     at: Time,
     welcomed_at: Option<Time>,
+    /// The host has kicked or banned its name while it ran.
+    may_be_expelled: bool,
     /// By its events, which may be several steps behind its model.
     is_watching: bool,
 }
@@ -62,6 +64,8 @@ pub struct Watchdog {
     /// The names that have ever named a room.
     gave_a_code: HashSet<Arc<str>>,
     server_started: Time,
+    /// The name that the host's latest command kicks or bans. It may reach the server late.
+    expelling: Option<Name>,
     steps_at: (Option<Time>, u32),
     /// How many moves the server makes before play.
     pub opening: usize,
@@ -112,8 +116,27 @@ impl Watchdog {
             name: name.clone(),
             at,
             welcomed_at: None,
+            may_be_expelled: false,
             is_watching: false,
         });
+        self.mark_expelled();
+    }
+
+    pub fn command_given(&mut self, request: &AdminRequest) {
+        self.expelling = match request {
+            AdminRequest::Kick { name } | AdminRequest::Ban { name } => name.parse().ok(),
+            _ => None,
+        };
+        self.mark_expelled();
+    }
+
+    fn mark_expelled(&mut self) {
+        let Some(name) = self.expelling.clone() else { return };
+        for node in 0..self.launches.len() {
+            let is_named = self.first_name(self.launches[node].name.folded())
+                == self.first_name(name.folded());
+            self.launches[node].may_be_expelled |= is_named;
+        }
     }
 
     pub fn intended(&mut self, model: &Model, intent: &Intent) {
@@ -310,7 +333,8 @@ impl Watchdog {
     }
 
     /// A client that was already signed in when this one was launched must never be what replaces it,
-    /// unless a restart has made the server forget which came first.
+    /// unless a restart has made the server forget which came first. One that the host has put out has
+    /// lost its name already, and may find that an earlier client has taken it since.
     fn check_replacement(&self, node: usize) {
         let victim = &self.launches[node];
         let others = self.launches.iter().enumerate().filter(|&(other, _)| other != node);
@@ -320,7 +344,7 @@ impl Watchdog {
         let is_rival = |launch: &Launch| {
             launch.welcomed_at.is_none_or(|at| at >= victim.at) || self.server_started > launch.at
         };
-        assert!(namesakes.any(is_rival), "a ghost evicted its successor");
+        assert!(victim.may_be_expelled || namesakes.any(is_rival), "a ghost evicted its successor");
     }
 
     pub fn check_exit(&self, exit: &Exit) {
