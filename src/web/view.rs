@@ -229,7 +229,7 @@ fn game_page(page: &screen::GamePage) -> GamePage<'_> {
         dialog: page.dialog.as_ref().map(dialog),
         note: page.note.as_deref(),
         hint: &page.hint,
-        is_hint_about_keys: page.hint.starts_with("Esc ") || page.hint.contains("arrow keys"),
+        is_hint_about_keys: page.is_hint_about_keys,
         last_game: page.last_game.as_deref(),
         rating: &page.rating,
     }

@@ -52,6 +52,8 @@ pub struct GamePage {
     pub note: Option<String>,
     /// Shown when there is neither a dialog nor a note.
     pub hint: String,
+    /// Whether the hint is of no use without a keyboard, as on a phone.
+    pub is_hint_about_keys: bool,
     /// The result of the game before this one. Shown when there is no dialog.
     pub last_game: Option<String>,
     pub rating: String,
@@ -97,6 +99,7 @@ impl GamePage {
             dialog: None,
             note: None,
             hint: String::new(),
+            is_hint_about_keys: false,
             last_game: None,
             rating: String::new(),
             quality: String::new(),
@@ -124,6 +127,7 @@ impl GamePage {
         // Beside the standings, a rank on the ladder would be taken for a place in them.
         let is_top_ten = controls.is_showing_top() && model.entry().is_none();
         let ladder = model.rating.filter(|_| list.is_none() || is_top_ten);
+        let hint = controls.advice().map_or_else(|| hint(model, controls.played_by()), Hint::plain);
         Self {
             title: title(model),
             header: Header::new(now, model, controls.origin()),
@@ -150,7 +154,8 @@ impl GamePage {
             toolbar: controls.toolbar(model),
             dialog: Dialog::new(now, model, controls),
             note: note.map(|note| note.text.clone()),
-            hint: controls.advice().map_or_else(|| hint(model, controls.played_by()), Into::into),
+            hint: hint.text,
+            is_hint_about_keys: hint.is_about_keys,
             last_game: model
                 .last_game
                 .as_ref()
@@ -168,25 +173,41 @@ fn title(model: &Model) -> String {
     format!("{call}Noughts - {}", model.name)
 }
 
-fn hint(model: &Model, played_by: PlayedBy) -> String {
+#[derive(Default)]
+struct Hint {
+    text: String,
+    is_about_keys: bool,
+}
+
+impl Hint {
+    fn plain(text: impl Into<String>) -> Self {
+        Self { text: text.into(), is_about_keys: false }
+    }
+
+    fn about_keys(text: &str) -> Self {
+        Self { text: text.into(), is_about_keys: true }
+    }
+}
+
+fn hint(model: &Model, played_by: PlayedBy) -> Hint {
     let somebody_is_to_move = model.game_in_progress().is_some_and(|table| table.mover.is_some());
     match (model.stage(), played_by) {
-        _ if model.link.is_unavailable() || model.has_ended() => String::new(),
+        _ if model.link.is_unavailable() || model.has_ended() => Hint::default(),
         (Some(Stage::SignUp(SignUp { needed, most, .. })), _) if needed >= most => {
-            format!("It begins as soon as there are {most} entrants.")
+            Hint::plain(format!("It begins as soon as there are {most} entrants."))
         }
-        (Some(Stage::SignUp(SignUp { needed, most, .. })), _) => {
-            format!(
-                "It begins at 0 if there are {needed} entrants, or as soon as there are {most}."
-            )
-        }
+        (Some(Stage::SignUp(SignUp { needed, most, .. })), _) => Hint::plain(format!(
+            "It begins at 0 if there are {needed} entrants, or as soon as there are {most}."
+        )),
         _ if model.entry().is_some() && model.table().is_none() => {
-            "Esc or F2 leads back to the standings.".into()
+            Hint::about_keys("Esc or F2 leads back to the standings.")
         }
-        (None, PlayedBy::Person) if model.table().is_none() => "Esc or F1 opens the menu.".into(),
-        _ if !somebody_is_to_move => String::new(),
-        (_, PlayedBy::Bot) => "A bot plays this seat. Type to chat.".into(),
-        _ => "Click a cell, or use the arrow keys and Enter. Type to chat.".into(),
+        (None, PlayedBy::Person) if model.table().is_none() => {
+            Hint::about_keys("Esc or F1 opens the menu.")
+        }
+        _ if !somebody_is_to_move => Hint::default(),
+        (_, PlayedBy::Bot) => Hint::plain("A bot plays this seat. Type to chat."),
+        _ => Hint::about_keys("Click a cell, or use the arrow keys and Enter. Type to chat."),
     }
 }
 
