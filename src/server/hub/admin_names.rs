@@ -1,4 +1,4 @@
-//! The host's commands about one player, and what their rulings mean when a player signs in.
+//! The host's commands about one player.
 
 use super::{
     Hub,
@@ -8,58 +8,16 @@ use crate::{
     net::PublicKey,
     protocol::{Farewell, Name, printable},
     server::{
-        event::Event,
-        ids::PlayerId,
-        ladder::Registration,
-        moderation::{MAX_NAMES, Moderation},
-        players::Applicant,
-        store::{Answer, Rulings},
-        table::Fact,
+        event::Event, ids::PlayerId, ladder::Registration, moderation::MAX_NAMES, table::Fact,
         wire::Notice,
     },
     time::Time,
 };
 
-/// What players are shown in standings and past games. It is one word, as the line protocol needs.
-const IN_PLACE_OF_A_BANNED_NAME: &str = "(banned)";
 /// How many other holders of a banned key the host is told the names of.
 const NAMESAKES_SHOWN: usize = 5;
 
 impl Hub {
-    pub(super) fn restore_rulings(&mut self, rulings: Rulings) {
-        self.moderation = Moderation::new(rulings);
-        self.moderation.banned().for_each(|name| self.ladder.set_hidden(name, true));
-    }
-
-    /// Gives an applicant the name that the host has given them, and returns whether there is one.
-    pub(super) fn apply_new_name(&self, applicant: &mut Applicant) -> bool {
-        let new = self.name_given_by_host(&applicant.name, applicant.key());
-        new.map(|name| applicant.name = name).is_some()
-    }
-
-    pub(super) fn name_given_by_host(&self, old: &Name, key: PublicKey) -> Option<Name> {
-        // With open names, or before its first game, the new name can have passed to another key.
-        let is_theirs = |name: &&Name| self.key_of(name).is_none_or(|holder| holder == key);
-        self.moderation.new_name_of(old, key).filter(is_theirs).cloned()
-    }
-
-    /// For an answer from the archive that is to be shown to anyone but the host.
-    pub fn hide_banned_names(&self, mut answer: Answer) -> Answer {
-        let games = match &mut answer {
-            Answer::History(games) => games,
-            Answer::Game(game) => game.as_mut_slice(),
-            Answer::Host(_) => &mut [],
-        };
-        for game in games {
-            for (seat, player) in game.seats.iter().zip(&mut game.record.players) {
-                if self.moderation.is_banned(&seat.folded) {
-                    player.name = IN_PLACE_OF_A_BANNED_NAME.into();
-                }
-            }
-        }
-        answer
-    }
-
     pub(super) fn kick(&mut self, now: Time, typed: &str) -> AdminResult {
         let name = self.known_name(typed)?;
         let player = self.players.by_name(name.folded());
@@ -216,14 +174,6 @@ impl Hub {
         if was_playing { ", who loses the game in progress" } else { "" }
     }
 
-    /// For where a banned name cannot be left out, as in standings, which would no longer add up.
-    pub(super) fn as_listed(&self, name: &Name) -> Name {
-        match self.moderation.is_banned(name.folded()) {
-            true => Name::from_stored(IN_PLACE_OF_A_BANNED_NAME.into(), name.folded().clone()),
-            false => name.clone(),
-        }
-    }
-
     /// Everyone at one computer has the same key, which a host may not expect.
     fn warn_of_shared_key(&self, key: PublicKey) -> String {
         let mut holders = self.players.iter().filter(|&player| self.players.key(player) == key);
@@ -237,14 +187,6 @@ impl Hub {
                 format!(" The same key is signed in as {names}{more}, who cannot sign in again.")
             }
         }
-    }
-
-    /// Of whoever is signed in under the name, or else of its owner.
-    fn key_of(&self, name: &Name) -> Option<PublicKey> {
-        let player = self.players.by_name(name.folded());
-        player
-            .map(|player| self.players.key(player))
-            .or(self.ladder.row(name.folded()).and_then(|row| row.owner))
     }
 
     fn known_name(&self, typed: &str) -> Result<Name, String> {

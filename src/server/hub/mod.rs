@@ -16,6 +16,7 @@ mod lobby_requests;
 mod onlookers;
 mod requests;
 mod restore;
+mod rulings;
 mod sharing;
 mod sign_in;
 mod tables;
