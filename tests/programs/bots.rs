@@ -1,18 +1,18 @@
 //! Tournaments, and programs that play a seat. A child shares its client's stderr, so waiting for a
 //! client's status also shows that no child was left running.
 
-use std::{fs, os::unix::fs::symlink, thread};
+use std::{fs, os::unix::fs::symlink};
 
 use crate::process::{BOTS, CLIENT, Process, Server};
 
 /// A link to the scripted engine, whose name picks its quirk.
-fn engine(server: &Server, quirk: &str) -> String {
+pub fn engine(server: &Server, quirk: &str) -> String {
     let path = server.process.home.path().join(quirk);
     symlink(fs::canonicalize("tests/fixtures/engine.sh").unwrap(), &path).unwrap();
     format!("--engine {} --size 15 --win 5", path.display())
 }
 
-fn bots(server: &Server, arguments: &str) -> Process {
+pub fn bots(server: &Server, arguments: &str) -> Process {
     Process::start(BOTS, &format!("{arguments} 127.0.0.1 {}", server.port))
 }
 
@@ -103,42 +103,6 @@ fn a_child_does_not_outlive_a_killed_client() {
 }
 
 #[test]
-fn engines_with_quirks_play_a_round_robin_from_openings() {
-    let play_from = |opening: u16| {
-        let flags =
-            "--tournament --format round-robin --max-entrants 4 --size 15 --win 5 --turn-time 30";
-        let mut server = Server::start(&format!("{flags} --opening {opening}"));
-        let mut engines = ["plain", "cr", "unknown", "mute"]
-            .map(|name| server.client(&format!("{name} {}", engine(&server, name))));
-        assert_eq!((engines.each_mut().map(Process::status), server.process.status()), ([0; 4], 0));
-        assert!(server.process.out.seen[0].ends_with(",0]"), "{:#?}", server.process.err.seen);
-        let first_moves =
-            engines[0].out.seen.iter().filter(|line| line.starts_with("MOVED")).take(2);
-        assert!(
-            opening > 0 || first_moves.eq(["MOVED X 0 0", "MOVED O 1 0"]),
-            "x,y is column, row"
-        );
-    };
-    // Side by side, since most of the time goes in waiting for the mute engine.
-    thread::scope(|scope| {
-        scope.spawn(|| play_from(0));
-        play_from(3);
-    });
-}
-
-#[test]
-fn engines_that_chatter_suggest_or_stop_listening_finish_a_round_robin() {
-    let mut server = Server::start(
-        "--tournament --format round-robin --max-entrants 4 --size 15 --win 5 --turn-time 30",
-    );
-    let mut engines = ["chatters", "suggests", "deaf", "brittle"]
-        .map(|name| server.client(&format!("{name} {}", engine(&server, name))));
-    assert_eq!((engines.each_mut().map(Process::status), server.process.status()), ([0; 4], 0));
-    assert!(server.process.out.seen[0].ends_with(",0]"), "{:#?}", server.process.err.seen);
-    assert_eq!(engines[0].err.seen, [""; 0], "chatter is not shown unless it is asked for");
-}
-
-#[test]
 fn an_engine_s_chatter_is_logged_at_debug_level() {
     let server = Server::start("");
     let arguments = format!("mine 127.0.0.1 {} {}", server.port, engine(&server, "chatters"));
@@ -161,13 +125,6 @@ fn an_engine_that_refuses_crashes_or_cheats_is_named_and_ended() {
         let _opponent = bots(&server, "1 --size 15 --win 5");
         server.client(&format!("mine {}", engine(&server, quirk))).fails(1, cause);
     }
-}
-
-#[test]
-fn an_engine_that_hangs_is_named_and_ended() {
-    let server = Server::start("--turn-time 300ms");
-    let _opponent = bots(&server, "1 --size 15 --win 5");
-    server.client(&format!("mine {}", engine(&server, "hangs"))).fails(1, "did it flush");
 }
 
 #[test]

@@ -169,18 +169,8 @@ fn a_log_that_nobody_reads_stops_no_game_and_counts_what_it_drops() {
     server.logged("log lines were dropped");
 }
 
-#[test]
-fn a_log_that_nobody_reads_withholds_no_tournament_s_result() {
-    let flags =
-        "--tournament --turn-time 60 --max-entrants 2 --format round-robin --games-per-pair 20";
-    let (mut server, port, _log) = with_unread_log(flags);
-    let _bots = Process::start(BOTS, &format!("2 127.0.0.1 {port}"));
-    server.expect("[2,0]");
-    assert_eq!(server.status(), 0);
-}
-
 /// A server that logs every packet, its port, and the rest of its log.
-fn with_unread_log(flags: &str) -> (Process, String, impl Read + Send + use<>) {
+pub fn with_unread_log(flags: &str) -> (Process, String, impl Read + Send + use<>) {
     let (reader, writer) = io::pipe().unwrap();
     let server = Process::start_with(SERVER, &format!("127.0.0.1 0 {flags}"), |command| {
         command.env("RUST_LOG", "noughts=trace").stderr(writer);

@@ -12,4 +12,5 @@ mod matches;
 mod play;
 mod process;
 mod sockets;
+mod timeouts;
 mod usage;
