@@ -3,6 +3,7 @@
 #![expect(clippy::disallowed_methods, reason = "these tests are about real sockets and processes")]
 
 mod admin;
+mod awaited_timeouts;
 mod bots;
 mod fish;
 mod hosting;
@@ -12,5 +13,4 @@ mod matches;
 mod play;
 mod process;
 mod sockets;
-mod timeouts;
 mod usage;

@@ -1,5 +1,6 @@
 //! Cases that last 10 s or more because a program has to sit out one of its own timeouts. As separate
-//! tests, each would keep a core's test thread idle for that long.
+//! tests, each would keep a core's test thread idle for that long. Tests start in the order of their
+//! names, so this one is not left running alone at the end.
 
 use std::thread;
 
