@@ -97,16 +97,17 @@ impl Server {
     }
 
     pub fn handle_datagram(&mut self, now: Time, path: Path, datagram: &mut [u8]) {
-        self.listener.handle_datagram(now, path, datagram);
-        self.exchange(now);
+        self.handle_datagrams(now, &mut [(path, datagram)]);
     }
 
-    /// The same as one at a time, but faster.
+    /// Faster than one at a time, since the transport's code and then the hub's each stay in the
+    /// processor's cache for the whole batch.
     pub fn handle_datagrams(&mut self, now: Time, batch: &mut [(Path, &mut [u8])]) {
         self.listener.prefetch(batch.iter().map(|(_, datagram)| &**datagram));
         for (path, datagram) in batch {
-            self.handle_datagram(now, *path, datagram);
+            self.listener.handle_datagram(now, *path, datagram);
         }
+        self.exchange(now);
     }
 
     pub fn handle_request(&mut self, now: Time, Request(request): Request) {
