@@ -4,7 +4,10 @@
 //! commits to the disk, which is slow and is what ratings wait for. A third reads the archive.
 
 use std::{
-    sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    sync::{
+        Arc,
+        mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    },
     thread::{self, Thread},
     time::Duration,
 };
@@ -43,12 +46,13 @@ pub struct Writer {
 }
 
 struct Threads {
-    batches: Sender<Batch>,
+    batches: Sender<Arc<Batch>>,
     queries: Sender<Query>,
     answers: Receiver<Result<Answer, ReadError>>,
     progress: watch::Receiver<Progress>,
-    /// The number of the batch that is being written.
-    writing: Option<u64>,
+    /// The batch that is being written. It is kept here so that the thread which allocated it frees it:
+    /// otherwise the two threads contend for the allocator, and the server's never reuses warm memory.
+    writing: Option<Arc<Batch>>,
 }
 
 impl Writer {
@@ -98,7 +102,7 @@ impl Storage for Writer {
             return;
         };
         let progress = *threads.progress.borrow_and_update();
-        if threads.writing.take_if(|number| *number == progress.stored).is_some() {
+        if threads.writing.take_if(|batch| batch.number == progress.stored).is_some() {
             server.handle_stored(now);
         }
         server.handle_flushed(now, progress.flushed);
@@ -107,7 +111,7 @@ impl Storage for Writer {
             threads.queries.send(query).expect("the reader lives as long as its channel");
         }
         if let Some(batch) = server.poll_write(now) {
-            threads.writing = Some(batch.number);
+            let batch = threads.writing.insert(Arc::new(batch)).clone();
             threads.batches.send(batch).expect("the writer lives as long as its channel");
         }
     }
@@ -145,7 +149,7 @@ impl Storage for Writer {
 
 fn run_store(
     store: &mut dyn Store,
-    batches: &Receiver<Batch>,
+    batches: &Receiver<Arc<Batch>>,
     progress: &watch::Sender<Progress>,
     server_thread: &Thread,
 ) {
@@ -160,7 +164,9 @@ fn run_store(
             if !retry("store results", || store.write(&batch), wait, progress) {
                 break;
             }
-            progress.send_modify(|progress| progress.stored = batch.number);
+            let number = batch.number;
+            drop(batch);
+            progress.send_modify(|progress| progress.stored = number);
             server_thread.unpark();
             let _ = request_flush.try_send(());
         }
