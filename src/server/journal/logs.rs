@@ -23,6 +23,10 @@ const CHUNKS_PER_GAME: u64 = 14;
 /// Keeps a batch short when many long games began together.
 const MAX_REWRITES_PER_BATCH: usize = 32;
 
+/// Dead chunks are deleted this many at a time, about a page of them. Deleting a few in every batch
+/// would add a page to every commit.
+const CHUNKS_DELETED_TOGETHER: u64 = 128;
+
 /// One game's log. It is open until the game has ended and every player knows how.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Log {
@@ -34,6 +38,12 @@ pub(super) struct Log {
     /// By mark: whether that player is still owed the result.
     pub is_owed: [bool; 8],
     pub has_ended: bool,
+}
+
+impl Log {
+    fn is_done(&self) -> bool {
+        self.has_ended && !self.is_owed.contains(&true)
+    }
 }
 
 #[derive(Default)]
@@ -79,8 +89,8 @@ impl Logs {
         let Some(log) = self.logs.get_mut(&game).filter(|log| !log.has_ended) else { return false };
         Entry::Fact(fact.clone()).append_to(&mut log.bytes);
         log.has_ended = matches!(fact, Fact::Ended(_) | Fact::Aborted);
-        self.changed.insert(game);
-        self.close_if_done(game);
+        let is_done = log.is_done();
+        self.note_change(game, is_done);
         true
     }
 
@@ -91,8 +101,8 @@ impl Logs {
         };
         log.is_owed[mark.index()] = false;
         Entry::Informed(mark).append_to(&mut log.bytes);
-        self.changed.insert(game);
-        self.close_if_done(game);
+        let is_done = log.is_done();
+        self.note_change(game, is_done);
         true
     }
 
@@ -121,17 +131,20 @@ impl Logs {
 
     /// Every chunk before this one is dead.
     pub(super) fn first_live_chunk(&self) -> u64 {
-        self.by_first_chunk.first_key_value().map_or(self.next_chunk, |(&number, _)| number)
+        let Some((&oldest, _)) = self.by_first_chunk.first_key_value() else {
+            return self.next_chunk;
+        };
+        oldest - oldest % CHUNKS_DELETED_TOGETHER
     }
 
-    fn close_if_done(&mut self, game: GameId) {
-        let log = &self.logs[&game];
-        if log.has_ended && !log.is_owed.contains(&true) {
+    /// Marks a log as having grown, and closes it if it `is_done`.
+    fn note_change(&mut self, game: GameId, is_done: bool) {
+        self.changed.insert(game);
+        if is_done && let Some(log) = self.logs.remove(&game) {
             match log.first_chunk {
                 Some(number) => drop(self.by_first_chunk.remove(&number)),
                 None => drop(self.changed.remove(&game)),
             }
-            self.logs.remove(&game);
         }
     }
 
