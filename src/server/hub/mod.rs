@@ -213,6 +213,11 @@ impl Hub {
         self.journal.poll_output()
     }
 
+    /// Whether games in progress are stored, and so moves wait for the store.
+    pub fn keeps_journal(&self) -> bool {
+        self.journal.is_recording()
+    }
+
     /// Whether any output is waiting for the store.
     pub fn is_holding_outputs(&self) -> bool {
         self.journal.is_holding_outputs()

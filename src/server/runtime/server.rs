@@ -224,6 +224,11 @@ impl Server {
         self.hub.poll_write(now)
     }
 
+    /// Whether games in progress are stored, and so moves wait for the store.
+    pub fn keeps_journal(&self) -> bool {
+        self.hub.keeps_journal()
+    }
+
     /// Whether any message is waiting for [`Self::handle_stored`].
     pub fn is_holding_messages(&self) -> bool {
         self.hub.is_holding_outputs()

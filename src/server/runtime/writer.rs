@@ -23,6 +23,8 @@ use crate::{
 
 /// The rest after a flush, in which a busy server's commits gather for the next.
 const FLUSH_INTERVAL: Duration = ms(50);
+/// The rest after a commit that no move waits for. A commit costs far more than the rows in it.
+const GATHER_INTERVAL: Duration = ms(50);
 const RETRY: Duration = ms(500);
 /// A fault that lasts is logged again about once a minute.
 const RETRIES_PER_LOG: u32 = 120;
@@ -37,6 +39,13 @@ struct Progress {
     failures: u64,
 }
 
+/// One job for the thread that writes.
+struct Commit {
+    batch: Arc<Batch>,
+    /// Whether moves are shown only once they are stored, so that the next commit must follow at once.
+    is_urgent: bool,
+}
+
 /// The [`Storage`] of a lone server.
 pub struct Writer {
     /// With no store, batches count as stored and flushed at once.
@@ -46,7 +55,7 @@ pub struct Writer {
 }
 
 struct Threads {
-    batches: Sender<Arc<Batch>>,
+    batches: Sender<Commit>,
     queries: Sender<Query>,
     answers: Receiver<Result<Answer, ReadError>>,
     progress: watch::Receiver<Progress>,
@@ -112,7 +121,8 @@ impl Storage for Writer {
         }
         if let Some(batch) = server.poll_write(now) {
             let batch = threads.writing.insert(Arc::new(batch)).clone();
-            threads.batches.send(batch).expect("the writer lives as long as its channel");
+            let commit = Commit { batch, is_urgent: server.keeps_journal() };
+            threads.batches.send(commit).expect("the writer lives as long as its channel");
         }
     }
 
@@ -149,7 +159,7 @@ impl Storage for Writer {
 
 fn run_store(
     store: &mut dyn Store,
-    batches: &Receiver<Arc<Batch>>,
+    batches: &Receiver<Commit>,
     progress: &watch::Sender<Progress>,
     server_thread: &Thread,
 ) {
@@ -158,9 +168,10 @@ fn run_store(
     let (request_flush, requests) = mpsc::sync_channel(1);
     thread::scope(|scope| {
         scope.spawn(move || run_flusher(flusher, &requests, progress));
-        for batch in batches {
+        for Commit { batch, is_urgent } in batches {
             // No other batch comes before this one is stored, so receiving only waits.
-            let wait = || batches.recv_timeout(RETRY) != Err(RecvTimeoutError::Disconnected);
+            let wait =
+                || !matches!(batches.recv_timeout(RETRY), Err(RecvTimeoutError::Disconnected));
             if !retry("store results", || store.write(&batch), wait, progress) {
                 break;
             }
@@ -169,6 +180,9 @@ fn run_store(
             progress.send_modify(|progress| progress.stored = number);
             server_thread.unpark();
             let _ = request_flush.try_send(());
+            if !is_urgent {
+                rest(GATHER_INTERVAL);
+            }
         }
         drop(request_flush);
     });
