@@ -142,10 +142,10 @@ impl SqliteStore {
         players::write(&transaction, &batch.ladder)?;
         journal::write(&transaction, batch)?;
         tournaments::write(&transaction, &batch.tournaments)?;
-        let limit = self.archive_limit.filter(|_| !batch.games.is_empty());
-        let archived =
-            (batch.games.iter().try_for_each(|game| archive::insert(&transaction, game)))
-                .and_then(|()| limit.map_or(Ok(()), |limit| archive::trim(&transaction, limit)));
+        let games = if self.archive_limit == Some(0) { &[] } else { &batch.games[..] };
+        let limit = self.archive_limit.filter(|_| !games.is_empty());
+        let archived = (games.iter().try_for_each(|game| archive::insert(&transaction, game)))
+            .and_then(|()| limit.map_or(Ok(()), |limit| archive::trim(&transaction, limit)));
         if archived.as_ref().is_err_and(is_corruption) {
             // Otherwise this batch would fail for ever, and no move or point after it be stored.
             drop(transaction);
