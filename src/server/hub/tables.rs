@@ -27,7 +27,12 @@ impl Hub {
         self.inform_table(now, player, Action::Leave);
     }
 
-    pub(super) fn route_facts(&mut self, now: Time, id: TableId, facts: Vec<Fact>) {
+    pub(super) fn route_facts(
+        &mut self,
+        now: Time,
+        id: TableId,
+        facts: impl IntoIterator<Item = Fact>,
+    ) {
         for fact in facts {
             self.tables.apply(id, &fact);
             let (table, elapsed) = (self.tables.table(id), self.tables.elapsed(now, id));

@@ -2,6 +2,8 @@
 
 use std::{borrow::Cow, time::Duration};
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{
     fact::{Fact, Foul, GameResult},
     seat::Attendance,
@@ -54,18 +56,21 @@ pub enum Action {
     ShowLife,
 }
 
+/// A move has two, or three if it ends the game, and so needs no allocation.
+pub type Facts = SmallVec<[Fact; 3]>;
+
 /// A refused command usually has no facts, but under strict terms a bad move also loses the game.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Decision {
     pub refusal: Option<Refusal>,
-    pub facts: Vec<Fact>,
+    pub facts: Facts,
 }
 
 /// `elapsed` is the time since the table's latest [`Fact::TimePassed`].
 pub fn decide(table: &Table, elapsed: Duration, command: Command) -> Decision {
     let mut referee = Referee {
         table: Cow::Borrowed(table),
-        facts: vec![Fact::TimePassed(elapsed)],
+        facts: smallvec![Fact::TimePassed(elapsed)],
         applied: 0,
         elapsed,
     };
@@ -88,7 +93,7 @@ struct Referee<'a> {
     /// Copied as soon as a ruling depends on the facts before it. The most common commands, a
     /// move and leaving after the game, never need that.
     table: Cow<'a, Table>,
-    facts: Vec<Fact>,
+    facts: Facts,
     /// How many of the facts `table` reflects.
     applied: usize,
     /// The time in the first of the facts.

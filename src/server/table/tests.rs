@@ -42,7 +42,7 @@ fn act(table: &mut Table, after: Duration, mark: Mark, action: Action) -> Decisi
 }
 
 fn wait(table: &mut Table, span: Duration) -> Vec<Fact> {
-    run(table, span, Command::Timeout { random: 0 }).facts
+    run(table, span, Command::Timeout { random: 0 }).facts.into_vec()
 }
 
 fn move_to(turn: u16, row: u8, col: u8) -> Action {
@@ -51,7 +51,7 @@ fn move_to(turn: u16, row: u8, col: u8) -> Action {
 
 #[test]
 fn a_move_is_the_time_that_it_took_and_the_move() {
-    let facts = act(&mut table_of(2, lenient()), secs(4), X, move_to(0, 1, 1)).facts;
+    let facts = act(&mut table_of(2, lenient()), secs(4), X, move_to(0, 1, 1)).facts.into_vec();
     let played = Move { mark: X, cell: Cell::new(1, 1) };
     assert_eq!(facts, [Fact::TimePassed(secs(4)), Fact::Moved(played)]);
 }
@@ -59,7 +59,10 @@ fn a_move_is_the_time_that_it_took_and_the_move() {
 #[test]
 fn a_bad_move_is_only_refused_unless_the_terms_are_strict() {
     let refused = act(&mut table_of(2, lenient()), secs(1), O, move_to(0, 0, 0));
-    assert_eq!(refused, Decision { refusal: Some(Refusal::NotYourTurn), facts: Vec::new() });
+    assert_eq!(
+        refused,
+        Decision { refusal: Some(Refusal::NotYourTurn), facts: Default::default() }
+    );
 
     let mut table = table_of(2, Terms::strict(None));
     assert!(act(&mut table, secs(1), X, move_to(7, 0, 0)).facts.is_empty(), "only a late copy");
@@ -84,7 +87,7 @@ fn the_clock_stands_still_during_a_pause() {
     let mut table = table_of(2, lenient());
     act(&mut table, secs(8), O, Action::FallSilent);
     assert_eq!((table.mover(), table.time_to_deadline()), (None, Some(secs(30))));
-    let facts = act(&mut table, secs(25), O, Action::Return).facts;
+    let facts = act(&mut table, secs(25), O, Action::Return).facts.into_vec();
     let resumed = Fact::TurnBegan { time: Some(secs(12)) };
     assert_eq!(facts[1..], [Fact::Returned { mark: O, charged: secs(25) }, resumed]);
 }

@@ -108,7 +108,7 @@ impl Wire {
             return;
         }
         let needs_receipt = matches!(notice, Notice::Missed(_) | Notice::LostSeat(..));
-        notice.describe(to.capabilities, |message| self.send(to, &message, &message.encode()));
+        notice.describe(to.capabilities, |message| self.send(to, &message, message.encode()));
         if needs_receipt {
             self.outputs.push_back(Output::RequestReceipt(to.connection));
         }
@@ -127,7 +127,7 @@ impl Wire {
         }
         at.describe(fact, |message| {
             let bytes = message.encode();
-            audience.clone().for_each(|to| self.send_table_news(to, &message, &bytes));
+            audience.clone().for_each(|to| self.send_table_news(to, &message, bytes.clone()));
         });
     }
 
@@ -143,7 +143,7 @@ impl Wire {
         }
         at.describe_for_watchers(fact, |message| {
             let bytes = message.encode();
-            watchers.clone().for_each(|to| self.send_table_news(to, &message, &bytes));
+            watchers.clone().for_each(|to| self.send_table_news(to, &message, bytes.clone()));
         });
     }
 
@@ -153,7 +153,7 @@ impl Wire {
         at.snapshot(you, |message| {
             let bytes = message.encode();
             size += bytes.len();
-            self.send_table_news(to, &message, &bytes);
+            self.send_table_news(to, &message, bytes);
         });
         size
     }
@@ -164,7 +164,7 @@ impl Wire {
         for message in list.messages() {
             let bytes = message.encode();
             size += bytes.len();
-            self.send(to, &message, &bytes);
+            self.send(to, &message, bytes);
         }
         size
     }
@@ -173,7 +173,7 @@ impl Wire {
         self.saturated.contains_key(&to.connection)
     }
 
-    fn send_table_news(&mut self, to: Recipient, message: &ToClient, bytes: &Bytes) {
+    fn send_table_news(&mut self, to: Recipient, message: &ToClient, bytes: Bytes) {
         if let Some(has_missed_news) = self.saturated.get_mut(&to.connection) {
             *has_missed_news = true;
             return;
@@ -185,12 +185,12 @@ impl Wire {
     }
 
     /// `bytes` is the message encoded, which a whole table can share.
-    fn send(&mut self, to: Recipient, message: &ToClient, bytes: &Bytes) {
+    fn send(&mut self, to: Recipient, message: &ToClient, bytes: Bytes) {
         let bytes = match newer_than_first_release(message) {
             Some((needed, stand_in)) if !to.capabilities.contains(needed) => {
                 stand_in.map(|older| older.encode())
             }
-            _ => Some(bytes.clone()),
+            _ => Some(bytes),
         };
         self.outputs.extend(bytes.map(|bytes| Output::Send(to.connection, bytes)));
     }
