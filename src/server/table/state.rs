@@ -2,6 +2,8 @@
 
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
+use smallvec::SmallVec;
+
 use super::{
     clock::{BACKSTOP, Clock},
     fact::{Contestant, Fact, GameResult, Setup},
@@ -33,7 +35,8 @@ pub struct Table {
     clock: Option<Clock>,
     /// What this move has taken so far, leaving out pauses. It comes out of the mover's bank.
     turn_spent: Duration,
-    seats: Box<[Seat]>,
+    /// Two are kept in place, which spares each move a cache miss on a full server.
+    seats: SmallVec<[Seat; 2]>,
     chat: VecDeque<(Mark, ChatText)>,
 }
 

@@ -6,6 +6,7 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use rand::RngExt;
 use slotmap::{SecondaryMap, SlotMap};
+use smallvec::SmallVec;
 use tracing::{debug, info};
 
 use super::{
@@ -77,7 +78,7 @@ pub struct Counters {
 struct Occupied {
     table: Table,
     /// By mark; `None` once that player has gone.
-    players: Box<[Option<PlayerId>]>,
+    players: SmallVec<[Option<PlayerId>; 2]>,
     /// By mark: whether that player's client has confirmed that it has the result.
     has_result: [bool; 8],
     /// The moment that the table's spans are measured from.
@@ -155,7 +156,7 @@ impl Tables {
         self.counters.games_started += 1;
         let id = self.tables.insert(Occupied {
             table,
-            players,
+            players: players.into_vec().into(),
             has_result: [false; 8],
             updated_at: now,
             timer: None,
