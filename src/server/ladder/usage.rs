@@ -28,8 +28,11 @@ impl Usage {
     }
 
     pub(super) fn touch(&mut self, now: Time, account: Account) {
-        if let Some(before) = self.last_used.insert(account, now) {
-            self.by_time.remove(&(before, account));
+        match self.last_used.insert(account, now) {
+            // A game's result and its end come at the same moment.
+            Some(before) if before == now => return,
+            Some(before) => drop(self.by_time.remove(&(before, account))),
+            None => {}
         }
         self.by_time.insert((now, account));
     }
