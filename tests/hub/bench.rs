@@ -48,6 +48,8 @@ pub struct Bench {
     pub now: Time,
     /// What the next client to sign in can do.
     pub capabilities: Capabilities,
+    /// Set if the next to sign in is the client that had this connection, and was not just started.
+    pub reconnecting: Option<ConnectionId>,
     pub inboxes: HashMap<ConnectionId, Inbox>,
     /// Every output but the messages to players.
     pub others: Vec<Output>,
@@ -61,6 +63,7 @@ impl Bench {
             store: MemoryStore::default(),
             now: Time::ZERO,
             capabilities: Capabilities::ALL,
+            reconnecting: None,
             inboxes: HashMap::new(),
             others: Vec::new(),
         }
@@ -99,11 +102,12 @@ impl Bench {
         self.inboxes.insert(connection, Inbox::default());
         let (key, origin) = (PublicKey([1; 32]), Ipv4Addr::LOCALHOST.into());
         self.happen(connection, ConnectionEvent::Opened { key, origin });
+        let earlier = self.reconnecting.take();
         let request = SignIn {
             capabilities: self.capabilities.0,
-            process: number.into(),
-            attempt: 1,
-            reconnect: false,
+            process: earlier.map_or(number.into(), |earlier| earlier.index() as u64),
+            attempt: 1 + u32::from(earlier.is_some()),
+            reconnect: earlier.is_some(),
             ready,
             name: name.into(),
             wish: Wish::default(),

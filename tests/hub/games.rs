@@ -135,6 +135,25 @@ fn someone_whose_client_had_the_result_is_not_told_it_again() {
 }
 
 #[test]
+fn a_result_that_is_sent_to_a_new_connection_outlives_a_crash_until_it_is_acknowledged() {
+    for is_acknowledged in [false, true] {
+        let mut bench = Bench::new(&Config::default());
+        bench.restart(&Config::default());
+        let [alice, bob] = ["alice", "bob"].map(|name| bench.sign_in(name));
+        bench.resign(alice);
+        bench.reconnecting = Some(bob);
+        let bob = bench.sign_in("bob");
+        assert!(matches!(bench.take(bob)[0], ToClient::Welcome { seated: true, .. }));
+        if is_acknowledged {
+            bench.happen(bob, ConnectionEvent::Delivered);
+        }
+        bench.restart(&Config::default());
+        let bob = bench.sign_in("bob");
+        assert_eq!(bench.take(bob).contains(&ToClient::Recap), !is_acknowledged);
+    }
+}
+
+#[test]
 fn an_opponent_who_falls_silent_after_the_game_is_shown_as_away() {
     let (mut bench, [x, o]) = Bench::with_game();
     bench.resign(x);

@@ -128,7 +128,10 @@ impl Hub {
         }
         let wants_a_game = wants_a_game || self.tournament_entered(player).is_some();
         if let Some(seat) = seat {
-            self.tables.take_missed_game(self.players.name(player).folded());
+            // A result is kept until its snapshot is acknowledged, since the server may crash first.
+            if !self.tables.has_undelivered_result(player) {
+                self.tables.take_missed_game(self.players.name(player).folded());
+            }
             self.ladder.claim(self.players.name(player), self.players.key(player));
             self.send_snapshot(now, player, seat);
             if let Some(id) = self.lobby.tournament_of(player).filter(|_| wants_a_game) {
