@@ -150,6 +150,10 @@ pub(super) fn room_path(code: &Name) -> String {
             _ => write!(path, "%{byte:02X}").expect("a string takes any text"),
         }
     }
+    // A browser takes `.` and `..` for folders, escaped or not. A code is trimmed when it is read.
+    if matches!(&**code.shown(), "." | "..") {
+        path.push_str("%20");
+    }
     path
 }
 
@@ -223,6 +227,15 @@ mod tests {
         for host in ["localhost:8080", "127.0.0.1:8080", "[::1]:8080", "[::]:8080"] {
             assert_eq!(shown(host), "http://192.0.2.7:8080");
         }
+    }
+
+    #[test]
+    fn a_room_s_path_is_one_that_a_browser_leaves_as_it_is() {
+        let paths = ["a.b", "é/?", ".", "..", "..."].map(|code| room_path(&code.parse().unwrap()));
+        assert_eq!(
+            paths,
+            ["/room/a.b", "/room/%C3%A9%2F%3F", "/room/.%20", "/room/..%20", "/room/..."]
+        );
     }
 
     #[test]

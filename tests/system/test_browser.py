@@ -106,6 +106,16 @@ def test_markup_in_a_name_a_room_s_code_and_chat_is_shown_as_typed(machine, visi
         expect(visitor.page.locator("img[src=x], img[src=r]")).to_have_count(0)
 
 
+def test_a_room_whose_code_looks_like_a_path_has_a_link_that_leads_to_it(machine, visit):
+    site = Site(machine)
+    for number, path in enumerate(["..%20", "a%2Fb%3F"]):
+        link = f"{site.url}/room/{path}"
+        host = visit(link).sign_in(f"alice{number}")
+        host.see(link)
+        visit(f"{site.url}/board/{path}", PROJECTOR).see(f"/room/{path}")
+        visit(link).sign_in(f"bob{number}").see(f"alice{number}")
+
+
 def test_a_second_tab_takes_over_and_the_first_says_so(machine, visit):
     site = Site(machine)
     first = visit(f"{site.url}/room/den", LAPTOP).sign_in("alice")

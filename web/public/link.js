@@ -116,7 +116,7 @@ function showOffline(text) {
 export function pathArgument() {
   const argument = location.pathname.split("/")[2] || null;
   try {
-    return argument && decodeURIComponent(argument);
+    return argument && decodeURIComponent(argument).trim();
   } catch {
     // A bare % is a fair part of a room's code.
     return argument;
@@ -135,5 +135,8 @@ export function withQuery(path, parameters) {
 
 /** @param {string | null} room */
 export function pathOfRoom(room) {
-  return room === null ? "/" : `/room/${encodeURIComponent(room)}`;
+  if (room === null) return "/";
+  // A browser takes . and .. for folders, escaped or not. A code is trimmed when it is read.
+  const padding = room === "." || room === ".." ? "%20" : "";
+  return `/room/${encodeURIComponent(room)}${padding}`;
 }

@@ -2,7 +2,7 @@
 
 import { Grid } from "./board.js";
 import { byId, element, keyedList, setText } from "./dom.js";
-import { Link, pathArgument, withQuery } from "./link.js";
+import { Link, pathArgument, pathOfRoom, withQuery } from "./link.js";
 import { markIcon } from "./marks.js";
 
 /** @import { Frame, ProjectedGame, ProjectedRow, Projector } from "../frames.js" */
@@ -38,9 +38,17 @@ function receive({ site, projector, end }) {
   if (projector) show((latest = projector));
 }
 
+/**
+ * A room's path for people to type: as the code is spelled, unless a browser would then go elsewhere.
+ * @param {string} code
+ */
+function typedPath(code) {
+  return /[/\\?#%]|^\.\.?$/.test(code) ? pathOfRoom(code) : `/room/${code}`;
+}
+
 /** @param {string} site */
 function showAddress(site) {
-  const address = site + (room === null ? "" : `/room/${room}`);
+  const address = site + (room === null ? "" : typedPath(room));
   // A browser supplies http:// by itself.
   setText(byId("address"), address.replace(/^http:\/\//, ""));
   byId("code").dataset.source = withQuery("/qr.svg", { room });
