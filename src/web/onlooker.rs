@@ -14,7 +14,7 @@ use crate::{
     client::{
         Config, Model, NO_SUCH_GAME,
         model::{Countdown, Pause, Place, Seat, Table, Watch},
-        screen::{Action, Controls, GamePage, Input, Replay, Request, View},
+        screen::{Action, Controls, GamePage, Hint, Input, Replay, Request, View},
     },
     net::{SecretKey, io::Clock},
     protocol::{Departure, Subject},
@@ -83,7 +83,7 @@ fn watching(glimpse: &Glimpse) -> View {
         ..Model::new(&nobody)
     };
     let page = GamePage::new(now, &model, &Controls::default());
-    let (title, hint) = ("Watching - Noughts".into(), String::new());
+    let (title, hint) = ("Watching - Noughts".into(), Hint::default());
     View::Game(GamePage { title, hint, toolbar: Vec::new(), ..page })
 }
 

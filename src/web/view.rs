@@ -228,8 +228,8 @@ fn game_page(page: &screen::GamePage) -> GamePage<'_> {
         toolbar: page.toolbar.iter().map(button).collect(),
         dialog: page.dialog.as_ref().map(dialog),
         note: page.note.as_deref(),
-        hint: &page.hint,
-        is_hint_about_keys: page.is_hint_about_keys,
+        hint: &page.hint.text,
+        is_hint_about_keys: page.hint.is_about_keys,
         last_game: page.last_game.as_deref(),
         rating: &page.rating,
     }

@@ -288,8 +288,8 @@ fn the_players_own_row_is_marked_and_kept_in_view_until_they_choose_another() {
 #[test]
 fn a_watcher_gets_back_by_escape_or_the_games_end_and_is_called_to_their_own() {
     let mut scene = watching_carol();
-    assert_eq!(scene.page().hint, "Esc or F2 leads back to the standings.");
-    assert!(scene.page().is_hint_about_keys);
+    assert_eq!(scene.page().hint.text, "Esc or F2 leads back to the standings.");
+    assert!(scene.page().hint.is_about_keys);
     assert_eq!(scene.input(Escape), None, "an Idle could withdraw her");
     assert_eq!(scene.form().dialog.unwrap().heading, "Against bob: You lost by a line.");
 

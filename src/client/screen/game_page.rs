@@ -51,9 +51,7 @@ pub struct GamePage {
     /// A refusal or other news.
     pub note: Option<String>,
     /// Shown when there is neither a dialog nor a note.
-    pub hint: String,
-    /// Whether the hint is of no use without a keyboard, as on a phone.
-    pub is_hint_about_keys: bool,
+    pub hint: Hint,
     /// The result of the game before this one. Shown when there is no dialog.
     pub last_game: Option<String>,
     pub rating: String,
@@ -98,8 +96,7 @@ impl GamePage {
             toolbar: Vec::new(),
             dialog: None,
             note: None,
-            hint: String::new(),
-            is_hint_about_keys: false,
+            hint: Hint::default(),
             last_game: None,
             rating: String::new(),
             quality: String::new(),
@@ -154,8 +151,7 @@ impl GamePage {
             toolbar: controls.toolbar(model),
             dialog: Dialog::new(now, model, controls),
             note: note.map(|note| note.text.clone()),
-            hint: hint.text,
-            is_hint_about_keys: hint.is_about_keys,
+            hint,
             last_game: model
                 .last_game
                 .as_ref()
@@ -173,10 +169,11 @@ fn title(model: &Model) -> String {
     format!("{call}Noughts - {}", model.name)
 }
 
-#[derive(Default)]
-struct Hint {
-    text: String,
-    is_about_keys: bool,
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hint {
+    pub text: String,
+    /// Whether it is of no use without a keyboard, as on a phone.
+    pub is_about_keys: bool,
 }
 
 impl Hint {

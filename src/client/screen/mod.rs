@@ -38,7 +38,7 @@ pub use controls::{BOT_OFFER_AFTER, Controls, PlayedBy};
 pub use entrant::{counted, kind as tournament_kind};
 pub use file_choice::FileChoice;
 pub use form_page::{FormPage, Row, RowKind};
-pub use game_page::{GamePage, SeatLine};
+pub use game_page::{GamePage, Hint, SeatLine};
 pub use header::{Header, minutes_and_seconds, round_name};
 pub use input::{Action, Input};
 pub use list::{List, ListRow};

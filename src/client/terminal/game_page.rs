@@ -53,7 +53,7 @@ impl Widgets {
         let Some(dialog) = &page.dialog else {
             let last_game =
                 page.last_game.as_deref().map(|text| without_isolates(text).bold().into());
-            let remark = note.unwrap_or(Line::from(page.hint.as_str()).dim());
+            let remark = note.unwrap_or(Line::from(page.hint.text.as_str()).dim());
             let text: Vec<Line> = last_game.into_iter().chain([remark]).collect();
             return Paragraph::new(text).wrap(Wrap { trim: true }).render(area, buffer);
         };

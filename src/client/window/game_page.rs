@@ -50,7 +50,7 @@ impl Frame<'_> {
             let style = Style { colour: ALARM, lines: 4, ..BODY.aligned(0.5) };
             self.canvas.text(area.inset(14.0, 0.0), note, style);
         } else {
-            self.canvas.text(area, &page.hint, Style { lines: 4, ..SMALL.aligned(0.5) });
+            self.canvas.text(area, &page.hint.text, Style { lines: 4, ..SMALL.aligned(0.5) });
         }
     }
 
