@@ -8,6 +8,7 @@
 
 pub mod game;
 mod id_index;
+mod report_spool;
 
 #[doc(hidden)]
 pub mod admin;

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufWriter, Seek, Write},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     record::Reason,
+    report_spool::ReportSpool,
     server::one_shot::{PlayedGame, ReportedMove},
     tournament::{Estimate, Standing},
 };
@@ -49,17 +50,18 @@ struct ReportedGame<'a> {
     fault_cause: Option<&'a str>,
 }
 
-/// Games go to a temporary file, so that a long match takes no more memory than a short one.
 pub(super) struct Report {
     path: PathBuf,
-    /// The inside of a JSON array.
-    games: BufWriter<File>,
+    games: ReportSpool,
 }
 
 impl Report {
     /// `name` is that of the report's file in `folder`.
     pub(super) fn new(folder: &Path, name: &str) -> io::Result<Self> {
-        Ok(Self { path: folder.join(name), games: BufWriter::new(tempfile::tempfile_in(folder)?) })
+        Ok(Self {
+            path: folder.join(name),
+            games: ReportSpool::new(tempfile::tempfile_in(folder)?),
+        })
     }
 
     /// `game` must be the next by number.
@@ -76,21 +78,13 @@ impl Report {
             players: players.into(),
         };
         let fault_cause = game.offence.as_ref().map(|offence| offence.cause.as_str());
-        self.games.write_all(if game.number == 0 { b"\n" } else { b",\n" })?;
-        Ok(serde_json::to_writer(&mut self.games, &ReportedGame { game: played, fault_cause })?)
+        self.games.add(&ReportedGame { game: played, fault_cause })
     }
 
     /// Replaces the report in one step, so that a reader or a crash never finds half of one.
     pub(super) fn write(&mut self, scoreboard: &Scoreboard) -> io::Result<()> {
-        let summary = serde_json::to_string(&summarise(scoreboard))?;
-        let unclosed = summary.strip_suffix('}').expect("a summary is a JSON object");
         let draft_path = self.path.with_extension("json.new");
-        let mut draft = File::create(&draft_path)?;
-        write!(draft, "{unclosed},\"games\":[")?;
-        self.games.rewind()?;
-        io::copy(self.games.get_mut(), &mut draft)?;
-        writeln!(draft, "]}}")?;
-        drop(draft);
+        self.games.write_report(&summarise(scoreboard), File::create(&draft_path)?)?;
         fs::rename(draft_path, &self.path)
     }
 }

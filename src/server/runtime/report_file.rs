@@ -1,9 +1,9 @@
-//! A tournament's report on disk. Games go to a temporary file as they end, so that a long tournament
-//! takes no more memory than a short one. The report is put together from that at the end.
+//! A tournament's report on disk. A thread of its own spools the games, so that play does not wait for
+//! the disk. The report is put together at the end.
 
 use std::{
     fs::{self, File},
-    io::{self, BufWriter, Seek, Write},
+    io,
     path::{Path, PathBuf},
     sync::mpsc::{self, Receiver, SyncSender},
     thread::{self, JoinHandle},
@@ -12,7 +12,7 @@ use std::{
 use serde::Serialize;
 use tracing::error;
 
-use crate::server::one_shot::PlayedGame;
+use crate::{report_spool::ReportSpool, server::one_shot::PlayedGame};
 
 /// How many rounds may wait for a slow disk before play has to.
 const MAX_ROUNDS_QUEUED: usize = 256;
@@ -20,7 +20,7 @@ const MAX_ROUNDS_QUEUED: usize = 256;
 pub struct ReportFile<Game = PlayedGame> {
     path: PathBuf,
     rounds: SyncSender<Vec<Game>>,
-    spooler: JoinHandle<io::Result<File>>,
+    spooler: JoinHandle<io::Result<ReportSpool>>,
 }
 
 impl<Game: Serialize + Send + 'static> ReportFile<Game> {
@@ -58,25 +58,15 @@ impl<Game: Serialize + Send + 'static> ReportFile<Game> {
     /// `summary` is a struct, whose fields come before `games`.
     pub fn write(self, summary: &impl Serialize) -> io::Result<()> {
         drop(self.rounds);
-        let mut games = self.spooler.join().expect("the spooler does not panic")?;
-        games.rewind()?;
-        let summary = serde_json::to_string(summary)?;
-        let unclosed = summary.strip_suffix('}').expect("a summary is a JSON object");
-        let mut report = File::create(&self.path)?;
-        write!(report, "{unclosed},\"games\":[")?;
-        io::copy(&mut games, &mut report)?;
-        writeln!(report, "]}}")
+        let mut spool = self.spooler.join().expect("the spooler does not panic")?;
+        spool.write_report(summary, File::create(&self.path)?)
     }
 }
 
-/// Writes the games as the inside of a JSON array.
-fn spool_games(spool: File, rounds: Receiver<Vec<impl Serialize>>) -> io::Result<File> {
-    let mut out = BufWriter::new(spool);
-    for (index, game) in rounds.into_iter().flatten().enumerate() {
-        if index > 0 {
-            out.write_all(b",")?;
-        }
-        serde_json::to_writer(&mut out, &game)?;
-    }
-    Ok(out.into_inner()?)
+fn spool_games(file: File, rounds: Receiver<Vec<impl Serialize>>) -> io::Result<ReportSpool> {
+    let mut spool = ReportSpool::new(file);
+    rounds.into_iter().flatten().try_for_each(|game| spool.add(&game))?;
+    // Now, so that a full disk is found before an earlier report is written over.
+    spool.flush()?;
+    Ok(spool)
 }
