@@ -191,6 +191,19 @@ fn exports_keep_names_as_text_and_their_games_can_be_read_back() {
 }
 
 #[test]
+fn a_backup_has_the_host_s_key_even_if_that_was_read_from_a_pipe() {
+    let club = Club::open();
+    let key = fs::read_to_string(club.folder.path().join("data/admin.key")).unwrap();
+    let (port, copy) = (club.server.port, club.folder.path().join("copy"));
+    let connection = format!("--server 127.0.0.1:{port} --key /dev/stdin --patience 60");
+    let mut admin = Process::start(ADMIN, &format!("{connection} backup {}", copy.display()));
+    admin.say(key.trim_end());
+    drop(admin.child.stdin.take());
+    assert_eq!(admin.status(), 0, "{:?}", admin.err.seen);
+    assert_eq!(fs::read_to_string(copy.join("admin.key")).unwrap(), key);
+}
+
+#[test]
 fn a_backup_taken_under_load_opens_whole() {
     let mut club = Club::open();
     let key = club.server.process.logged("server key ");

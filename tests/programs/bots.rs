@@ -48,6 +48,17 @@ fn five_bots_play_a_swiss_with_every_option() {
 }
 
 #[test]
+fn the_report_is_whole_before_the_last_line_is_printed() {
+    let mut server = Server::start(
+        "--tournament --turn-time 30 --signup-time 600 --max-entrants 5 --report /dev/stdout",
+    );
+    assert_eq!((bots(&server, "5").status(), server.process.status()), (0, 0));
+    let [report, last_line] = &server.process.out.seen[..] else { panic!("two lines are printed") };
+    let report: serde_json::Value = serde_json::from_str(report).unwrap();
+    assert_eq!(*last_line, format!("[{},0]", report["winners"]));
+}
+
+#[test]
 fn too_few_entrants_leave_stdout_empty_and_exit_1() {
     let mut server = Server::start("--tournament --signup-time 100ms");
     server.process.fails(1, "too few entrants");

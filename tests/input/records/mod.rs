@@ -47,6 +47,15 @@ fn the_documented_examples_are_one_game_and_are_what_is_written() {
 }
 
 #[test]
+fn a_game_with_an_impossible_size_spoils_only_itself() {
+    let good = read(&documented("json"), None).record.to_json();
+    let text = format!("{}\n{good}", good.replace(r#""size":3"#, r#""size":300"#));
+    let games = Games::read(text.as_bytes(), None).unwrap();
+    assert!(games.get(1).unwrap_err().to_string().contains("the board size must be"));
+    assert_eq!(games.get(2).unwrap().record.to_json(), good);
+}
+
+#[test]
 fn psq_counts_from_one_with_the_column_first_and_is_judged_by_its_moves() {
     let game = read(&format!("{PSQ_HEADER}{PSQ_FIVE}5row.zip\ntwo.zip\n-1\n2,League"), None);
     assert_eq!(game.record.moves[0].played.cell, Cell::new(0, 1));
