@@ -161,9 +161,12 @@ def resolve(
     if not path:
         return start
     name, rest = path[0], path[1:]
-    # `pub use paint::paint` gives a function its module's name, and only the module has members.
-    if name in start.aliases and not (rest and name in start.children):
-        return resolve(start, start.aliases[name] + rest, seen)
+    if alias := start.aliases.get(name):
+        # `use paint::paint` and `use smallvec::smallvec` give a function or a macro the name of its
+        # module or crate. Only the module or crate has members.
+        names_a_module_too = name in start.children or alias[0] == name
+        if not (rest and names_a_module_too):
+            return resolve(start, alias + rest, seen)
     modules = {"crate": start.root(), "super": start.parent, "self": start, **start.children}
     if inner := modules.get(name):
         # An item that a macro defines is not found by name, but it is in that module.

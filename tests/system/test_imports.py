@@ -32,6 +32,7 @@ def check(folder, added_to_ladder):
         "use crate::table::*;",
         "fn top() -> crate::table::Score { todo!() }",
         "#[cfg(test)] mod tests { fn a() {} } use crate::table::Score;",
+        "use smallvec::{SmallVec, smallvec}; use crate::table::Score;",
     ],
 )
 def test_a_circle_is_found_however_it_is_written(tmp_path, code):
@@ -51,4 +52,9 @@ def test_a_circle_is_found_however_it_is_written(tmp_path, code):
 )
 def test_children_comments_strings_and_unit_tests_make_no_circle(tmp_path, code):
     result = check(tmp_path, code)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_a_macro_may_have_the_name_of_its_crate(tmp_path):
+    result = check(tmp_path, "use smallvec::{SmallVec, smallvec};")
     assert (result.returncode, result.stderr) == (0, "")
