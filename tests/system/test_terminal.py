@@ -1,8 +1,10 @@
 """The terminal UI under tmux, in 80×24."""
 
+import ctypes
 import os
 import signal
 import subprocess
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -16,6 +18,27 @@ def state_of(pid):
     except (FileNotFoundError, ProcessLookupError):
         return None
     return None if state == "Z" else state
+
+
+def count_sockets(pid):
+    count = 0
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            count += os.readlink(descriptor).startswith("socket:")
+    return count
+
+
+@contextmanager
+def main_thread_stopped(pid):
+    """Holds up the thread that draws, as a busy machine may, while the others go on."""
+    seize, interrupt, detach = 0x4206, 0x4207, 17
+    ptrace = ctypes.CDLL(None).ptrace
+    assert ptrace(seize, pid, None, None) == ptrace(interrupt, pid, None, None) == 0
+    os.waitpid(pid, 0)
+    try:
+        yield
+    finally:
+        ptrace(detach, pid, None, None)
 
 
 class Terminal:
@@ -129,6 +152,16 @@ def test_an_interruption_is_an_absence_and_restores_the_terminal(table, way_out)
     bob.expect("PAUSED")
     terminal.see("within 30 s")
     assert terminal.is_restored()
+
+
+def test_how_to_resume_is_said_only_once_the_terminal_is_restored(table):
+    terminal, _ = table
+    sockets = count_sockets(terminal.pid)
+    with main_thread_stopped(terminal.pid):
+        os.kill(terminal.pid, signal.SIGTERM)
+        wait_for(lambda: count_sockets(terminal.pid) < sockets)
+    assert terminal.is_restored()
+    assert "within 30 s" in terminal.screen()
 
 
 @pytest.mark.parametrize("table", [{}, {"prelude": "trap '' HUP"}], indirect=True)

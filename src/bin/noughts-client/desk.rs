@@ -23,6 +23,7 @@ use crate::{
     demo::{self, Demo},
     front::Show,
     identity,
+    parting::Parting,
     recent::Recent,
     records,
 };
@@ -39,7 +40,7 @@ pub fn run(
     runtime: Runtime,
     show: Show,
     layers: Vec<Layer>,
-    client: impl Future<Output = Result<(), Failure>> + Send + 'static,
+    client: impl Future<Output = Parting> + Send + 'static,
 ) -> Result<(), Failure> {
     let (exit_sender, mut exits) = mpsc::unbounded_channel();
     let desk =
@@ -47,19 +48,19 @@ pub fn run(
     let (screen, closer) = Screen::new(layers, Box::new(desk));
     let network = thread::spawn(move || {
         runtime.block_on(async {
-            let (result, ()) = tokio::join!(client, closer.close_on(cli::stop_signal()));
+            let (mut parting, ()) = tokio::join!(client, closer.close_on(cli::stop_signal()));
             let mut last_exit = None;
             while let Some(exit) = exits.recv().await {
                 last_exit = Some(exit);
             }
             // The start screen has already told of any other end.
             let left = last_exit.filter(|exit| exit.cause == Cause::Done);
-            left.and_then(|exit| exit.how_to_resume()).into_iter().for_each(cli::say);
-            result
+            parting.how_to_resume.extend(left.and_then(|exit| exit.how_to_resume()));
+            parting
         })
     });
     let shown = show(screen).map_err(Failure::other);
-    network.join().unwrap_or_else(|cause| panic::resume_unwind(cause)).and(shown)
+    network.join().unwrap_or_else(|cause| panic::resume_unwind(cause)).tell().and(shown)
 }
 
 struct Desk {

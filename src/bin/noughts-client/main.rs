@@ -6,6 +6,7 @@ mod demo;
 mod desk;
 mod front;
 mod identity;
+mod parting;
 mod recent;
 mod records;
 
@@ -30,6 +31,7 @@ use noughts::{
         screen::{Attached, Controls, Layer, Origin, PlayedBy, Replay},
     },
 };
+use parting::Parting;
 use tracing::Level;
 
 fn main() -> ExitCode {
@@ -63,7 +65,7 @@ fn start(args: &Args) -> Result<(), Failure> {
         return Err(no_name());
     }
     let show = front::open(args.ui, args.scale)?.show.ok_or_else(no_name)?;
-    desk::run(args, cli::runtime()?, show, layers, future::ready(Ok(())))
+    desk::run(args, cli::runtime()?, show, layers, future::ready(Parting::default()))
 }
 
 fn replay(args: &Args, source: &Path) -> Result<(), Failure> {
@@ -79,7 +81,7 @@ fn replay(args: &Args, source: &Path) -> Result<(), Failure> {
         };
     };
     let layers = vec![Layer::Replay(Replay::new(game.into(), false))];
-    desk::run(args, cli::runtime()?, show, layers, future::ready(Ok(())))
+    desk::run(args, cli::runtime()?, show, layers, future::ready(Parting::default()))
 }
 
 fn play(args: &Args) -> Result<(), Failure> {
@@ -116,22 +118,17 @@ fn play(args: &Args) -> Result<(), Failure> {
     let server_and_bots =
         runtime.block_on(async { demo.map(|demo| demo.start(&mut config)).transpose() })?;
     let mut driver = Driver::new(config, args.player.link);
-    let report = move |exit: Exit| {
-        exit.how_to_resume().filter(|_| server_and_bots.is_none()).into_iter().for_each(cli::say);
-        Failure::from_exit(&exit, &address)
+    let parting = move |exit: Exit| Parting {
+        how_to_resume: Vec::from_iter(exit.how_to_resume().filter(|_| server_and_bots.is_none())),
+        failure: Failure::from_exit(&exit, &address).err(),
     };
     let Some(show) = show else {
-        return report(runtime.block_on(play_in_lines(driver, pilot)));
+        return parting(runtime.block_on(play_in_lines(driver, pilot))).tell();
     };
     let layers = layers(args, &mut driver, pilot.is_some(), &advice)?;
     let stderr = if ui == Ui::Terminal { Stderr::Discard } else { Stderr::Inherit };
-    desk::run(
-        args,
-        runtime,
-        show,
-        layers,
-        async move { report(drive(driver, pilot, stderr).await) },
-    )
+    let client = async move { parting(drive(driver, pilot, stderr).await) };
+    desk::run(args, runtime, show, layers, client)
 }
 
 /// A person who has had enough of the demo can go on to the start screen.
